@@ -9,6 +9,7 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 ABI = _ROOT / "abi"
 BRINGUP = _ROOT / "bringup"
 EFI = _ROOT / "efi"
+EVIDENCE = _ROOT / "evidence"
 KERNEL = _ROOT / "kernel"
 LIBPART = _ROOT / "libpart"
 IO_SERVER = _ROOT / "partitions" / "io-server"
