@@ -57,13 +57,15 @@ void machine_zero(uint8_t *bytes, uint64_t size)
 /* Cortex-A77 1508412: near a load from a device, this could deadlock the core. */
 IN_LINE uint64_t arch_read_par(void)
 {
-	if (BOARD_HAS_ERRATUM_1508412)
+	if (BOARD_HAS_ERRATUM_1508412) {
 		BARRIER("dmb sy");
+	}
 
 	uint64_t par = READ_REGISTER(par_el1);
 
-	if (BOARD_HAS_ERRATUM_1508412)
+	if (BOARD_HAS_ERRATUM_1508412) {
 		BARRIER("dmb sy");
+	}
 	return par;
 }
 
@@ -71,23 +73,25 @@ struct translation machine_translate(uint64_t address, bool write)
 {
 	uint64_t guest_par = arch_read_par();
 
-	if (write)
+	if (write) {
 		__asm__ volatile("at s1e1w, %0; isb" : : "r"(address));
-	else
+	} else {
 		__asm__ volatile("at s1e1r, %0; isb" : : "r"(address));
+	}
 
 	uint64_t par = arch_read_par();
 
 	WRITE_REGISTER(par_el1, guest_par);
-	if (UNLIKELY((par & PAR_F) != 0))
+	if (UNLIKELY((par & PAR_F) != 0U)) {
 		return (struct translation){.valid = false};
+	}
 
 	/* PAR_EL1 need not show that the guest has turned its data cache off. Only both reach this sum. */
 	uint64_t caching = PAR_ATTR(par) + (READ_REGISTER(sctlr_el1) & SCTLR_C);
 
 	return (struct translation){.address = (par & PAR_PA) | (address % CONFIG_PAGE_SIZE),
 				    .valid = true,
-				    .write_back = caching == MAIR_WRITE_BACK + SCTLR_C};
+				    .write_back = caching == (MAIR_WRITE_BACK + SCTLR_C)};
 }
 
 #if !BOARD_MISREADS_COUNTER
@@ -107,7 +111,7 @@ void machine_set_timer(uint64_t deadline)
 {
 	WRITE_REGISTER(cnthp_cval_el2, deadline);
 	/* Off, not far away: an emulator with nothing to do would skip to the end of time. */
-	WRITE_REGISTER(cnthp_ctl_el2, deadline != NEVER ? CNT_CTL_ENABLE : 0);
+	WRITE_REGISTER(cnthp_ctl_el2, deadline != NEVER ? CNT_CTL_ENABLE : 0U);
 	BARRIER("isb");
 }
 
@@ -124,7 +128,7 @@ void machine_set_epoch(uint64_t tick)
 
 IN_LINE bool machine_interrupt_pending(void)
 {
-	return (READ_REGISTER(isr_el1) & BIT(ISR_I_BIT)) != 0;
+	return (READ_REGISTER(isr_el1) & BIT(ISR_I_BIT)) != 0U;
 }
 
 void machine_wait_for_interrupt(void)
@@ -157,10 +161,12 @@ void machine_save_context(struct context *context)
 {
 	arch_save_registers(&context->guest.system);
 	if (optional_registers.any) {
-		if (optional_registers.vdisr)
+		if (optional_registers.vdisr) {
 			context->guest.vdisr_el2 = READ_REGISTER(VDISR_EL2);
-		if (optional_registers.tpidr2)
+		}
+		if (optional_registers.tpidr2) {
 			context->guest.tpidr2_el0 = READ_REGISTER(TPIDR2_EL0);
+		}
 	}
 }
 
@@ -174,10 +180,12 @@ void machine_load_context(const struct context *context)
 		WRITE_REGISTER(hpfar_el2, 0);
 	}
 	if (optional_registers.any) {
-		if (optional_registers.vdisr)
+		if (optional_registers.vdisr) {
 			WRITE_REGISTER(VDISR_EL2, context->guest.vdisr_el2);
-		if (optional_registers.tpidr2)
+		}
+		if (optional_registers.tpidr2) {
 			WRITE_REGISTER(TPIDR2_EL0, context->guest.tpidr2_el0);
+		}
 	}
 	arch_load_registers(&context->guest.system, context->vttbr_el2);
 }
@@ -189,7 +197,7 @@ void machine_invalidate_guest_code(void)
 
 bool machine_caller_takes_interrupts(void)
 {
-	return (READ_REGISTER(spsr_el2) & PSTATE_I) == 0;
+	return (READ_REGISTER(spsr_el2) & PSTATE_I) == 0U;
 }
 
 uint64_t machine_mask_caller(struct context *context)
@@ -210,7 +218,7 @@ uint64_t machine_guest_virtual_timer(void)
 	uint64_t offset = READ_REGISTER(cntvoff_el2);
 
 	return is_armed(READ_REGISTER(cntv_ctl_el0))
-		       ? lesser(READ_REGISTER(cntv_cval_el0), NEVER - offset) + offset
+		       ? (lesser(READ_REGISTER(cntv_cval_el0), NEVER - offset) + offset)
 		       : NEVER;
 }
 
@@ -221,16 +229,18 @@ uint64_t machine_guest_physical_timer(void)
 
 void machine_trap_wfi(bool trap)
 {
-	if (trap)
+	if (trap) {
 		WRITE_REGISTER(hcr_el2, READ_REGISTER(hcr_el2) | HCR_TWI);
+	}
 }
 
 bool machine_take_error(void)
 {
 	/* An error from the guest's last stores shows only once they have completed. */
 	BARRIER("dsb sy; isb");
-	if (LIKELY((READ_REGISTER(isr_el1) & ISR_A) == 0))
+	if (LIKELY((READ_REGISTER(isr_el1) & ISR_A) == 0U)) {
 		return false;
+	}
 	__asm__ volatile("msr daifclr, %0; isb; msr daifset, %0" : : "i"(DAIF_A) : "x0", "memory");
 	return true;
 }

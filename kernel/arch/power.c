@@ -26,7 +26,7 @@ int32_t firmware_call(uint32_t function, uint64_t first, uint64_t second, uint64
 /* TPIDR_EL2 holds the top of the core's stack. */
 unsigned machine_core(void)
 {
-	return (unsigned)((READ_REGISTER(tpidr_el2) - (uintptr_t)kernel_stacks) / KERNEL_STACK_SIZE - 1);
+	return (unsigned)(((READ_REGISTER(tpidr_el2) - (uintptr_t)kernel_stacks) / KERNEL_STACK_SIZE) - 1U);
 }
 
 uint64_t machine_affinity(unsigned core)
@@ -40,8 +40,9 @@ bool machine_start_core(unsigned core, uintptr_t entry)
 {
 	uintptr_t table = (uintptr_t)(machine_blob() + config()->el2_table);
 
-	if (!BOARD_HAS_PSCI)
+	if (!BOARD_HAS_PSCI) {
 		return spin_table_call(core, table | core);
+	}
 	return firmware_call(PSCI_BASE + PSCI_64_BIT + PSCI_CPU_ON, machine_affinity(core), entry,
 			     table | core) == 0;
 }
@@ -53,11 +54,13 @@ static _Noreturn void end(uint32_t function, uint64_t timer)
 		machine_set_timer(BOARD_HAS_PSCI ? timer : NEVER);
 		WRITE_REGISTER(cntv_ctl_el0, 0);
 		WRITE_REGISTER(cntp_ctl_el0, 0);
-		if (BOARD_HAS_PSCI)
+		if (BOARD_HAS_PSCI) {
 			(void)firmware_call(PSCI_BASE + function, 0, 0, 0);
+		}
 	}
-	for (;;)
+	for (;;) {
 		machine_wait_for_interrupt();
+	}
 }
 
 /* Firmware that refuses, as it may for the core of a trusted OS, leaves it waiting. */

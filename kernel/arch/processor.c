@@ -14,8 +14,9 @@ int32_t speculation_workaround_state(uint32_t workaround)
 {
 	const struct workarounds *state = &offered_workarounds[machine_core()];
 
-	if (workaround == SMCCC_ARCH_WORKAROUND_1)
+	if (workaround == SMCCC_ARCH_WORKAROUND_1) {
 		return state->targets;
-	return workaround == SMCCC_ARCH_WORKAROUND_2 ? state->stores : state->history;
+	}
+	return (workaround == SMCCC_ARCH_WORKAROUND_2) ? state->stores : state->history;
 }
 #endif

@@ -10,11 +10,13 @@ static inline const struct config_area *area_at(const struct config_partition *p
 {
 	const struct config_area *area = areas_of(partition);
 
-	if (!areas_exist(partition) || address >= area[partition->area_count - 1].end)
+	if (!areas_exist(partition) || (address >= area[partition->area_count - 1U].end)) {
 		return NULL;
-	while (address >= area->end)
+	}
+	while (address >= area->end) {
 		area++;
-	return address >= area->address ? area : NULL;
+	}
+	return (address >= area->address) ? area : NULL;
 }
 
 void areas_find_ram(const struct config_partition *partition, struct guest_range *ram)
@@ -22,9 +24,10 @@ void areas_find_ram(const struct config_partition *partition, struct guest_range
 	const struct config_area *areas = areas_of(partition);
 
 	*ram = (struct guest_range){PART_RAM_ADDRESS, partition->ram_size};
-	for (const struct config_area *area = areas; area < areas + partition->area_count; area++) {
-		if (area->offset == 0)
+	for (const struct config_area *area = areas; area < (areas + partition->area_count); area++) {
+		if (area->offset == 0U) {
 			*ram = (struct guest_range){area->address, area->end - area->address};
+		}
 	}
 }
 
@@ -32,8 +35,9 @@ uint64_t areas_offset(const struct config_partition *partition, uint64_t address
 {
 	const struct config_area *area = area_at(partition, address);
 
-	if (area == NULL || (write && area->writable == 0))
+	if ((area == NULL) || (write && (area->writable == 0U))) {
 		return AREAS_NOWHERE;
+	}
 	return area->offset + (address - area->address);
 }
 
@@ -41,12 +45,12 @@ bool areas_may_execute(const struct config_partition *partition, uint64_t addres
 {
 	const struct config_area *area = area_at(partition, address);
 
-	return area != NULL && area->executable != 0;
+	return (area != NULL) && (area->executable != 0U);
 }
 
 bool areas_ignore_write(const struct config_partition *partition, uint64_t address)
 {
 	const struct config_area *area = area_at(partition, address);
 
-	return area != NULL && area->ignores_writes != 0;
+	return (area != NULL) && (area->ignores_writes != 0U);
 }

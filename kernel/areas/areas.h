@@ -32,7 +32,7 @@ bool areas_ignore_write(const struct config_partition *partition, uint64_t addre
 
 static inline bool areas_exist(const struct config_partition *partition)
 {
-	return partition->area_count != 0;
+	return partition->area_count != 0U;
 }
 
 #endif

@@ -34,7 +34,7 @@ static inline unsigned banks_number_of(unsigned virq)
 /* Where a further bank keeps its sets. NULL for the first. */
 IN_LINE static void *banks_room(const struct vcpu *vcpu, unsigned number)
 {
-	return number == 0 ? NULL : vcpu->banks.room + (size_t)(number - 1) * BANK_ROOM;
+	return (number == 0U) ? NULL : (vcpu->banks.room + ((size_t)(number - 1U) * BANK_ROOM));
 }
 
 /* The further bank for an INTID's block, or else 0. */
@@ -53,7 +53,7 @@ static inline void banks_mark(struct vcpu *vcpu, unsigned number)
 
 static inline void banks_mark_all(struct vcpu *vcpu)
 {
-	vcpu->banks.marked = (uint32_t)LOW_BITS(vcpu->banks.further + 1);
+	vcpu->banks.marked = (uint32_t)LOW_BITS(vcpu->banks.further + 1U);
 }
 
 /* On the vCPU's own core, with no lock. */
@@ -78,7 +78,7 @@ static inline bool banks_resume(struct vcpu *vcpu)
 	bool was_paused = vcpu->banks.is_paused;
 
 	vcpu->banks.is_paused = false;
-	return was_paused && (vcpu->banks.marked | vcpu->banks.marked_by_own_core) == 0;
+	return was_paused && ((vcpu->banks.marked | vcpu->banks.marked_by_own_core) == 0U);
 }
 
 /* ---- Rankings of the banks, each by its most urgent virq of some kind ---- */

@@ -6,7 +6,7 @@
 #include <config_layout.h>
 #include <gic.h>
 
-#define BANK_BLOCKS (32 * GIC_WORDS / CONFIG_BANK_SIZE)
+#define BANK_BLOCKS (32U * GIC_WORDS / CONFIG_BANK_SIZE)
 #define BANK_RANKINGS 2
 /* The rest of a further bank's state holds its direct entries. */
 #define BANK_ROOM (CONFIG_BANK_STATE_SIZE - CONFIG_BANK_SIZE * sizeof(uint64_t))

@@ -19,14 +19,16 @@
 
 void boot_take_inherited_error(void)
 {
-	if (machine_take_error())
+	if (machine_take_error()) {
 		console_boot_notice("the firmware or the boot loader left an SError pending");
+	}
 }
 
 void boot_panic_on_error(const char *subject)
 {
-	if (machine_take_error())
+	if (machine_take_error()) {
 		panic_about("an SError came from setting up ", subject);
+	}
 }
 
 static void init_vcpu(unsigned partition_index, unsigned number)
@@ -48,12 +50,14 @@ static void init_vcpu(unsigned partition_index, unsigned number)
 	vcpu->ram = machine_mapped(described->ram);
 	vcpu->ram_size = described->ram_size;
 	areas_find_ram(described, &vcpu->ram_range);
-	for (enum alarm alarm = 0; alarm < ALARMS; alarm++)
+	for (enum alarm alarm = 0; alarm < ALARMS; alarm++) {
 		vcpu_set_alarm(vcpu, alarm, NEVER);
-	if (watchdog_is_on(partition))
+	}
+	if (watchdog_is_on(partition)) {
 		vcpu->plan_serial = NEVER; /* so that its first slot starts the watchdog */
+	}
 	work_add(vcpu, WORK(STAY_OFF));
-	machine_init_context(&vcpu->context, vcpus[number].core, number, partition_index + 1,
+	machine_init_context(&vcpu->context, vcpus[number].core, number, partition_index + 1U,
 			     machine_blob() + described->stage2_table);
 	machine_reset_context(&vcpu->context);
 	vgic_init(vcpu);
@@ -69,8 +73,9 @@ static void init_partition(unsigned index, enum part_start_reason reason)
 	partition->index = (uint8_t)index;
 	partition->start_reason = reason;
 	console_init(partition);
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++)
+	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		init_vcpu(index, number);
+	}
 	companion_init(partition);
 	partition_reset(partition);
 	if (partition->config->loads_late) {
@@ -81,8 +86,9 @@ static void init_partition(unsigned index, enum part_start_reason reason)
 		bool whole = loader_load_at_once(partition->vcpus[0]);
 
 		boot_panic_on_error(partition->config->name);
-		if (!whole)
+		if (!whole) {
 			panic_about("the image is damaged in partition ", partition->config->name);
+		}
 		vcpu_start(partition->vcpus[0]);
 	}
 }
@@ -102,8 +108,9 @@ void boot_system(uintptr_t secondary_entry)
 	boot_panic_on_error(BOARD_HAS_SMMU ? "the SMMU or PCI" : "PCI");
 	shared_memory_load(preserved);
 	boot_panic_on_error("shared memory");
-	for (unsigned index = 0; index < config()->partitions.count; index++)
+	for (unsigned index = 0; index < config()->partitions.count; index++) {
 		init_partition(index, preserved ? PART_START_SYSTEM_RESET : PART_START_POWER_ON);
+	}
 	trace_init();
 	boot_panic_on_error("the kernel's memory");
 	cores_start(secondary_entry);

@@ -20,8 +20,9 @@ static void attach_devices(unsigned index)
 	for (unsigned partition = 0; partition < config()->partitions.count; partition++) {
 		struct vcpu *first = partition_at(partition)->vcpus[0];
 
-		if (first->core == core_at(index))
+		if (first->core == core_at(index)) {
 			passthrough_init(first);
+		}
 	}
 }
 
@@ -30,15 +31,17 @@ static _Noreturn void run(unsigned index, uint64_t epoch)
 	const struct config_core *described = &config()->cores[index];
 	struct core *core = core_at(index);
 
-	if (described->scheduler == CONFIG_SCHEDULER_NONE)
+	if (described->scheduler == CONFIG_SCHEDULER_NONE) {
 		smp_stop_self();
+	}
 	core->untraced_kind = trace_is_configured() ? CONFIG_SCHEDULER_NONE : core->kind;
-	core->follows_one_plan = core->untraced_kind == CONFIG_SCHEDULER_CYCLIC &&
-				 config()->plans.count == 1 && !heartbeat_is_on();
+	core->follows_one_plan = (core->untraced_kind == CONFIG_SCHEDULER_CYCLIC) &&
+				 (config()->plans.count == 1U) && !heartbeat_is_on();
 	core->end = epoch;
 	machine_set_epoch(epoch);
-	if (!core_is_dynamic(core))
+	if (!core_is_dynamic(core)) {
 		machine_set_timer(epoch); /* every window has an end, so it is never turned off */
+	}
 	scheduler_init(core, described->runs);
 	plan_boot(core, epoch);
 	dispatch(core);
@@ -51,8 +54,9 @@ void cores_start(uintptr_t secondary_entry)
 	attach_devices(0);
 	for (unsigned index = 1; index < SMP_MOST_CORES; index++) {
 		if (config()->cores[index].scheduler != CONFIG_SCHEDULER_NONE) {
-			if (!smp_start(index, secondary_entry))
+			if (!smp_start(index, secondary_entry)) {
 				panic_without_core(index);
+			}
 			lead += config()->step_ticks;
 		}
 	}
@@ -62,8 +66,9 @@ void cores_start(uintptr_t secondary_entry)
 	uint64_t epoch = machine_counter() + lead;
 
 	/* Its guests know a misreading by the low bits, which the virtual counter must then share. */
-	if (BOARD_COUNTER_OF_ALLWINNER)
-		epoch = (epoch | LOW_BITS(9)) + 1;
+	if (BOARD_COUNTER_OF_ALLWINNER) {
+		epoch = (epoch | LOW_BITS(9)) + 1U;
+	}
 	clock_set_epoch(epoch);
 	smp_release(epoch);
 	run(0, epoch);

@@ -17,7 +17,7 @@
 #include "vcpus/vcpus.h"
 #include "watchdog/watchdog.h"
 
-#define LARGEST_STATUS 255
+#define LARGEST_STATUS 255U
 #define LAST_CALL PART_CALL_RESOURCE_FROM
 
 /* These cannot give way in their last part, so they begin only if a step fits. */
@@ -35,22 +35,25 @@ static struct guest_address address(uint64_t argument)
 /* The token tells a wait that an interrupt handler has already sat out from one that has not begun. */
 static enum outcome wait_next_slot(struct vcpu *vcpu, uint64_t token)
 {
-	if (UNLIKELY(core_is_dynamic(vcpu->core)))
+	if (UNLIKELY(core_is_dynamic(vcpu->core))) {
 		(void)scheduler_period_end(vcpu, machine_counter());
+	}
 	vcpu->context.guest.x[1] = vcpu->slots_begun;
-	if (token == 0 || token == vcpu->slots_begun)
+	if ((token == 0U) || (token == vcpu->slots_begun)) {
 		vcpu_sleep(vcpu, machine_caller_takes_interrupts() ? WAITS : WORK(AWAIT_SLOT));
+	}
 	return vcpu_answer(vcpu, 0);
 }
 
 static enum outcome exit_partition(struct vcpu *vcpu, uint32_t status, uint64_t pc)
 {
-	if (status != 0) {
+	if (status != 0U) {
 		health_raise_exit(vcpu, status, pc);
 		return DONE;
 	}
-	if (!partition_try_lock(vcpu))
+	if (!partition_try_lock(vcpu)) {
 		return REPEAT;
+	}
 	partition_run_out(vcpu);
 	partition_unlock(vcpu);
 	return DONE;
@@ -58,17 +61,20 @@ static enum outcome exit_partition(struct vcpu *vcpu, uint32_t status, uint64_t 
 
 static int64_t halt_system(const struct vcpu *vcpu, uint64_t status)
 {
-	if (!partition_has_right(vcpu->partition, CONFIG_RIGHT_HALT_SYSTEM))
+	if (!partition_has_right(vcpu->partition, CONFIG_RIGHT_HALT_SYSTEM)) {
 		return PART_E_DENIED;
-	if (status > LARGEST_STATUS)
+	}
+	if (status > LARGEST_STATUS) {
 		return PART_E_ARGUMENT;
+	}
 	system_halt((unsigned)status);
 }
 
 static int64_t reset_system(const struct vcpu *vcpu)
 {
-	if (!reset_is_possible() || !partition_has_right(vcpu->partition, CONFIG_RIGHT_RESET_SYSTEM))
+	if (!reset_is_possible() || !partition_has_right(vcpu->partition, CONFIG_RIGHT_RESET_SYSTEM)) {
 		return PART_E_DENIED;
+	}
 	system_reset((struct reset_cause){.kind = PART_RESET_CALL, .partition = vcpu->partition->index});
 }
 
@@ -116,7 +122,7 @@ static enum outcome own_call(struct vcpu *vcpu, uint32_t number)
 	case PART_CALL_RESOURCE:
 	case PART_CALL_RESOURCE_FROM:
 		return vcpu_answer(vcpu, introspect_resource(vcpu, x[1], address(x[2]),
-							     number == PART_CALL_RESOURCE ? 0 : x[3]));
+							     (number == PART_CALL_RESOURCE) ? 0U : x[3]));
 	case PART_CALL_RING:
 		return doorbell_ring(vcpu, x[1]);
 	case PART_CALL_TIME_STATUS:
@@ -133,8 +139,9 @@ static enum outcome any_port_call(struct vcpu *vcpu, uint32_t number)
 	uint64_t handle = x[1];
 
 	vcpu_set_result(vcpu, port_call(vcpu, handle, address(x[2]), x[3], number));
-	if (trace_is_on(vcpu))
+	if (trace_is_on(vcpu)) {
 		trace_port(vcpu, number, handle);
+	}
 	return DONE;
 }
 
@@ -160,23 +167,28 @@ OUT_OF_LINE enum outcome hypercall(struct vcpu *vcpu)
 	uint32_t function = (uint32_t)vcpu->context.guest.x[0];
 	uint32_t number = (function & ~PART_CALL_RESUMED) - PART_CALL_BASE;
 
-	if (number > LAST_CALL)
+	if (number > LAST_CALL) {
 		return standard_call(vcpu, function);
-	if (is_member(CALLS_IN_A_STEP, number) && !vcpu_step_fits(vcpu))
+	}
+	if (is_member(CALLS_IN_A_STEP, number) && !vcpu_step_fits(vcpu)) {
 		return REPEAT;
-	if ((function & PART_CALL_RESUMED) == 0)
+	}
+	if ((function & PART_CALL_RESUMED) == 0U) {
 		call_begin(vcpu, function);
-	else if (!is_member(CALLS_WITH_PROGRESS, number))
+	} else if (!is_member(CALLS_WITH_PROGRESS, number)) {
 		call_note_setback(vcpu);
+	}
 	/* A wait would mean something else in the next slot. */
-	if (number != PART_CALL_WAIT_NEXT_SLOT)
+	if (number != PART_CALL_WAIT_NEXT_SLOT) {
 		call_give_way(vcpu);
+	}
 
 	enum outcome outcome =
-		number < CONFIG_PORT_CALLS ? any_port_call(vcpu, number) : own_call(vcpu, number);
+		(number < CONFIG_PORT_CALLS) ? any_port_call(vcpu, number) : own_call(vcpu, number);
 
-	if (outcome == DONE)
+	if (outcome == DONE) {
 		call_unmask(vcpu);
+	}
 	return outcome;
 }
 
@@ -185,6 +197,7 @@ void hypercall_put_off(struct vcpu *vcpu)
 	uint64_t *x = vcpu->context.guest.x;
 
 	/* With this token the wait is over as soon as it is repeated. */
-	if ((uint32_t)x[0] == PART_CALL(PART_CALL_WAIT_NEXT_SLOT) && x[1] == 0)
+	if (((uint32_t)x[0] == PART_CALL(PART_CALL_WAIT_NEXT_SLOT)) && (x[1] == 0U)) {
 		x[1] = vcpu->slots_begun;
+	}
 }

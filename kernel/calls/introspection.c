@@ -12,7 +12,7 @@
 #include <board.h>
 #include <speculation.h>
 
-#define INTERRUPTS_IN_A_PIECE 2
+#define INTERRUPTS_IN_A_PIECE 2U
 
 int64_t introspect_identity(const struct vcpu *vcpu, struct guest_address destination)
 {
@@ -39,7 +39,7 @@ int64_t introspect_plan_name(const struct vcpu *vcpu, struct guest_address desti
 	uint32_t plan = plan_current(vcpu->core);
 	int64_t error = guest_write_record(vcpu, destination, config_plan(plan)->name, PART_NAME_SIZE);
 
-	return error != 0 ? error : (int64_t)plan;
+	return (error != 0) ? error : (int64_t)plan;
 }
 
 int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct guest_address destination,
@@ -47,8 +47,9 @@ int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct gue
 {
 	const struct config_partition *partition = vcpu->partition->config;
 
-	if (number >= partition->resources.count)
+	if (number >= partition->resources.count) {
 		return PART_E_ARGUMENT;
+	}
 	number = CONFINED(number, partition->resources.count);
 
 	const struct config_resource *described =
@@ -61,7 +62,7 @@ int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct gue
 		.size = described->size,
 		.bus_address = described->bus_address,
 		.interrupt_total = described->interrupt_count,
-		.bar_orders = BOARD_HAS_PCI ? described->bar_orders : 0,
+		.bar_orders = BOARD_HAS_PCI ? described->bar_orders : 0U,
 	};
 	const struct config_interrupt *interrupts = config_records(partition->interrupts);
 	unsigned count = 0;
@@ -69,12 +70,13 @@ int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct gue
 	call_give_way(vcpu);
 	memcpy(record.name, described->name, sizeof(record.name));
 	for (uint64_t index = skipped;
-	     index < described->interrupt_count && count < LENGTH(record.interrupts); index++) {
+	     (index < described->interrupt_count) && (count < LENGTH(record.interrupts)); index++) {
 		const struct config_interrupt *each =
 			&interrupts[described->first_interrupt + CONFINED(index, described->interrupt_count)];
 
-		if (count % INTERRUPTS_IN_A_PIECE == 0)
+		if ((count % INTERRUPTS_IN_A_PIECE) == 0U) {
 			call_give_way(vcpu);
+		}
 		record.edge_interrupts |= (uint32_t)each->is_edge << count;
 		record.interrupts[count] = each->intid;
 		count++;
@@ -117,13 +119,15 @@ int64_t introspect_timing(const struct vcpu *vcpu, uint64_t plan, struct guest_a
 {
 	const struct config_partition *partition = vcpu->partition->config;
 
-	if (plan >= config()->plans.count)
+	if (plan >= config()->plans.count) {
 		return PART_E_DENIED;
+	}
 
 	unsigned index = (unsigned)CONFINED(plan, config()->plans.count);
 
-	if (!is_member(partition->scheduling_plans | partition->granted_plans, index))
+	if (!is_member(partition->scheduling_plans | partition->granted_plans, index)) {
 		return PART_E_DENIED;
+	}
 
 	const struct config_timing *timings = config_records(config_of(vcpu)->timings);
 	const struct config_timing *timing = &timings[index];
@@ -163,7 +167,7 @@ int64_t introspect_slot(struct vcpu *vcpu)
 
 	uint64_t period_end = scheduler_period_end(vcpu, now);
 
-	results[1] = clock_guest_time(vcpu->last_step == NEVER
+	results[1] = clock_guest_time((vcpu->last_step == NEVER)
 					      ? period_end
 					      : lesser(period_end, vcpu->last_step + config()->step_ticks));
 	return 0;

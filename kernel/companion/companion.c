@@ -39,8 +39,9 @@ void companion_init(struct partition *partition)
 {
 	const struct config_companion *all = (const void *)(machine_blob() + config()->companions);
 
-	if (config()->companions == 0 || all[partition->index].state == 0)
+	if ((config()->companions == 0U) || (all[partition->index].state == 0U)) {
 		return;
+	}
 
 	const struct config_companion *described = &all[partition->index];
 	struct companion *companion = (void *)machine_mapped(described->state);
@@ -58,9 +59,10 @@ static void enter(struct vcpu *vcpu, struct companion *companion, uint64_t flags
 
 	memcpy(companion->guest_general, &vcpu->context.guest, GENERAL_SIZE);
 	vcpu->visit = (struct companion_visit){.is_inside = true};
-	if (!machine_enter_companion(&vcpu->context, &companion->guest_space, &companion->space))
+	if (!machine_enter_companion(&vcpu->context, &companion->guest_space, &companion->space)) {
 		flags |= COMPANION_IS_UNCACHED;
-	x[0] = flags | (companion->is_fresh ? COMPANION_IS_FRESH : 0);
+	}
+	x[0] = flags | (companion->is_fresh ? COMPANION_IS_FRESH : 0U);
 	x[1] = machine_counter();
 	x[4] = companion->access.count;
 	companion->is_taken = true;
@@ -71,8 +73,8 @@ bool companion_claims(const struct vcpu *vcpu, uint64_t address)
 {
 	const struct companion *companion = companion_of(vcpu);
 
-	return companion != NULL &&
-	       address - companion->config->registers < companion->config->registers_size;
+	return (companion != NULL) &&
+	       ((address - companion->config->registers) < companion->config->registers_size);
 }
 
 /* A vCPU that spun here could keep the one that has it from a core that they share. */
@@ -80,10 +82,12 @@ bool companion_take(struct vcpu *vcpu)
 {
 	struct companion *companion = companion_of(vcpu);
 
-	if (!partition_try_lock(vcpu))
+	if (!partition_try_lock(vcpu)) {
 		return false;
-	if (!companion->is_taken)
+	}
+	if (!companion->is_taken) {
 		return true;
+	}
 	companion->waiters |= (uint8_t)BIT(vcpu_number(vcpu));
 	work_add(vcpu, WORK(AWAIT_COMPANION));
 	partition_unlock(vcpu);
@@ -109,25 +113,28 @@ MEASURED_PATH void companion_hand_over(struct vcpu *vcpu, const struct access *a
 static void go_on_after_waking(struct vcpu *vcpu, struct companion *companion)
 {
 	companion->rest_end = machine_counter() + config()->step_ticks;
-	if (companion->waits != 0 && companion->slots_begun == vcpu->slots_begun)
+	if ((companion->waits != 0U) && (companion->slots_begun == vcpu->slots_begun)) {
 		vcpu_sleep(vcpu, companion->waits);
+	}
 }
 
 static void finish_read(struct vcpu *vcpu, const struct access *access, unsigned index, uint64_t value)
 {
-	if (index < access->count && access->registers[index] < LENGTH(vcpu->context.guest.x))
+	if ((index < access->count) && (access->registers[index] < LENGTH(vcpu->context.guest.x))) {
 		vcpu->context.guest.x[access->registers[index]] = access_extend(access, value);
+	}
 }
 
 /* Its interrupts follow those of the partition's doorbells. A lone one can take the short way. */
 static void raise_interrupts(struct vcpu *vcpu, uint64_t set)
 {
-	uint64_t virqs = set << (VGIC_FIRST_SHARED + 1 + vcpu->partition->config->heard_doorbells);
+	uint64_t virqs = set << (VGIC_FIRST_SHARED + 1U + vcpu->partition->config->heard_doorbells);
 
-	if ((virqs & (virqs - 1)) == 0)
+	if ((virqs & (virqs - 1U)) == 0U) {
 		vgic_raise(vcpu, lowest_member(virqs));
-	else
+	} else {
 		vgic_raise_all_later(vcpu, virqs);
+	}
 }
 
 MEASURED_PATH void companion_return(struct vcpu *vcpu)
@@ -138,25 +145,29 @@ MEASURED_PATH void companion_return(struct vcpu *vcpu)
 	uint64_t second = x[1];
 	uint64_t interrupts = x[2] & LOW_BITS(companion->config->interrupt_count);
 
-	if (!partition_try_lock(vcpu))
+	if (!partition_try_lock(vcpu)) {
 		return;
+	}
 	companion->wake_at = lesser(companion->wake_at, x[3]);
 	companion->is_taken = false;
 	vcpu->visit.is_inside = false;
 	memcpy(&vcpu->context.guest, companion->guest_general, GENERAL_SIZE);
 	machine_leave_companion(&vcpu->context, &companion->guest_space);
-	if (UNLIKELY(vcpu->visit.has_missed_flush))
+	if (UNLIKELY(vcpu->visit.has_missed_flush)) {
 		machine_invalidate_guest_code();
-	if (companion->access.count == 0) {
+	}
+	if (companion->access.count == 0U) {
 		go_on_after_waking(vcpu, companion);
 	} else if (!companion->access.is_write) {
 		finish_read(vcpu, &companion->access, 0, first);
 		finish_read(vcpu, &companion->access, 1, second);
 	}
-	if (interrupts != 0)
+	if (interrupts != 0U) {
 		raise_interrupts(vcpu, interrupts);
-	if (companion->waiters != 0 || companion->wake_at < vcpu->alarms[ALARM_COMPANION])
+	}
+	if ((companion->waiters != 0U) || (companion->wake_at < vcpu->alarms[ALARM_COMPANION])) {
 		work_add(vcpu, WORK(COMPANION));
+	}
 	partition_unlock(vcpu);
 }
 
@@ -170,8 +181,9 @@ void companion_wake(struct vcpu *vcpu)
 
 void companion_collect(struct vcpu *vcpu)
 {
-	if (!vcpu_take_request(vcpu, REQUEST_COMPANION))
+	if (!vcpu_take_request(vcpu, REQUEST_COMPANION)) {
 		return;
+	}
 	work_remove(vcpu, WORK(AWAIT_COMPANION));
 	work_add(vcpu, WORK(COMPANION));
 }
@@ -193,8 +205,9 @@ static void enter_to_wake(struct vcpu *vcpu, struct companion *companion)
 	companion->access.count = 0;
 	companion->waits = vcpu->pending_work & WAITS;
 	companion->slots_begun = vcpu->slots_begun;
-	if (companion->waits != 0)
+	if (companion->waits != 0U) {
 		vcpu->awake_since = machine_counter();
+	}
 	work_remove(vcpu, WAITS | WORK(AWAIT_COMPANION));
 	enter(vcpu, companion, 0);
 }
@@ -205,19 +218,21 @@ enum outcome companion_step(struct vcpu *vcpu)
 	struct companion *companion = companion_of(vcpu);
 	uint64_t due = greater(companion->wake_at, companion->rest_end);
 
-	if (companion->is_taken)
+	if (companion->is_taken) {
 		return DONE;
-	if (companion->waiters != 0) {
+	}
+	if (companion->waiters != 0U) {
 		vcpu_request(vcpu, vcpu_sibling(vcpu, lowest_member(companion->waiters)), REQUEST_COMPANION);
-		companion->waiters &= (uint8_t)(companion->waiters - 1);
+		companion->waiters &= (uint8_t)(companion->waiters - 1U);
 		return REPEAT;
 	}
-	if (work_has(vcpu, WORK(STAY_OFF)))
+	if (work_has(vcpu, WORK(STAY_OFF))) {
 		pass_on_wakes(vcpu);
-	else if (machine_counter() < due)
+	} else if (machine_counter() < due) {
 		vcpu_set_alarm(vcpu, ALARM_COMPANION, due);
-	else
+	} else {
 		enter_to_wake(vcpu, companion);
+	}
 	return DONE;
 }
 
@@ -227,8 +242,9 @@ void companion_reset(struct partition *partition)
 {
 	struct companion *companion = partition->companion.state;
 
-	if (companion == NULL)
+	if (companion == NULL) {
 		return;
+	}
 	companion->is_taken = false;
 	companion->is_fresh = true;
 	companion->waiters = 0;
@@ -238,14 +254,16 @@ void companion_reset(struct partition *partition)
 
 void companion_note_start(struct vcpu *vcpu)
 {
-	if (companion_of(vcpu) != NULL)
+	if (companion_of(vcpu) != NULL) {
 		work_add(vcpu, WORK(COMPANION));
+	}
 }
 
 void companion_note_stop(struct vcpu *vcpu)
 {
-	if (!vcpu->visit.is_inside)
+	if (!vcpu->visit.is_inside) {
 		return;
+	}
 	vcpu->visit.is_inside = false;
 	machine_abandon_companion(&vcpu->context, &companion_of(vcpu)->guest_space);
 }

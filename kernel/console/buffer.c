@@ -6,7 +6,7 @@
 #include "object/partition.h"
 #include "padding/padding.h"
 
-#define RESERVED_FOR_KERNEL 2048
+#define RESERVED_FOR_KERNEL 2048U
 
 _Static_assert((CONFIG_CONSOLE_BUFFER_SIZE & (CONFIG_CONSOLE_BUFFER_SIZE - 1)) == 0, "the counts wrap");
 
@@ -17,12 +17,12 @@ static uint8_t *ring(const struct partition *partition)
 
 static struct console_entry *entry_at(const struct partition *partition, uint32_t count)
 {
-	return (void *)(ring(partition) + count % CONFIG_CONSOLE_BUFFER_SIZE);
+	return (void *)(ring(partition) + (count % CONFIG_CONSOLE_BUFFER_SIZE));
 }
 
 static uint32_t size_in_ring(uint32_t length)
 {
-	return (length + 2 * sizeof(struct console_entry) - 1) & ~(sizeof(struct console_entry) - 1);
+	return (length + (2U * sizeof(struct console_entry)) - 1U) & ~(sizeof(struct console_entry) - 1U);
 }
 
 /* Where the text of the entry at that count begins. It may wrap. */
@@ -39,9 +39,10 @@ IN_LINE static uint32_t bytes_waiting(const struct console_buffer *buffer)
 IN_LINE static bool copy_text(const struct vcpu *vcpu, uint8_t *destination, const char *text, uint64_t size,
 			      bool gives_way)
 {
-	if (gives_way)
-		return machine_copy(&vcpu->context, destination, text, size) == 0 &&
+	if (gives_way) {
+		return (machine_copy(&vcpu->context, destination, text, size) == 0U) &&
 		       !call_must_give_way(vcpu);
+	}
 	memcpy(destination, text, size);
 	return true;
 }
@@ -54,17 +55,18 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 	uint32_t offset = text_offset(buffer->added);
 	const char *text = line->text;
 
-	if (bytes_waiting(buffer) + size_in_ring(entry.length) >
-	    CONFIG_CONSOLE_BUFFER_SIZE - (entry.kind == TEXT_KERNEL_LINE ? 0 : RESERVED_FOR_KERNEL)) {
-		STORE_RELEASE(&buffer->dropped, buffer->dropped + 1);
+	if ((bytes_waiting(buffer) + size_in_ring(entry.length)) >
+	    (CONFIG_CONSOLE_BUFFER_SIZE - ((entry.kind == TEXT_KERNEL_LINE) ? 0U : RESERVED_FOR_KERNEL))) {
+		STORE_RELEASE(&buffer->dropped, buffer->dropped + 1U);
 		return true;
 	}
 	/* In two parts, if it wraps. */
-	for (uint64_t left = entry.length; left != 0; offset = 0) {
+	for (uint64_t left = entry.length; left != 0U; offset = 0) {
 		uint64_t size = lesser(left, CONFIG_CONSOLE_BUFFER_SIZE - offset);
 
-		if (!copy_text(vcpu, ring(partition) + offset, text, size, gives_way))
+		if (!copy_text(vcpu, ring(partition) + offset, text, size, gives_way)) {
 			return false;
+		}
 		text += size;
 		left -= size;
 	}
@@ -79,18 +81,21 @@ bool console_pass_on(struct vcpu *vcpu, struct line *line, enum text_kind kind, 
 	uint64_t until = 0;
 
 	if (padding_is_on()) {
-		if (kind == TEXT_LINE && !vcpu_step_fits(vcpu))
+		if ((kind == TEXT_LINE) && !vcpu_step_fits(vcpu)) {
 			return false;
+		}
 		until = padding_end_of_text(line->length);
 		padding_owe(vcpu, line->length + (LINE_CAPACITY - LINE_TEXT_MAX),
 			    CONSOLE_BYTES_SENT_IN_A_STEP);
-	} else if (kind == TEXT_LINE && call_must_give_way(vcpu)) {
+	} else if ((kind == TEXT_LINE) && call_must_give_way(vcpu)) {
 		return false;
 	}
-	if (!add(vcpu, line, entry, kind == TEXT_LINE && !padding_is_on()))
+	if (!add(vcpu, line, entry, (kind == TEXT_LINE) && !padding_is_on())) {
 		return false;
-	if (padding_is_on())
+	}
+	if (padding_is_on()) {
 		(void)machine_spin_until(until);
+	}
 	line->length = 0;
 	vcpu->writer.undrained = true;
 	return true;
@@ -98,8 +103,9 @@ bool console_pass_on(struct vcpu *vcpu, struct line *line, enum text_kind kind, 
 
 void console_init(struct partition *partition)
 {
-	while (partition->config->name[partition->output.name_length] != '\0')
+	while (partition->config->name[partition->output.name_length] != '\0') {
 		partition->output.name_length++;
+	}
 }
 
 void console_report(struct vcpu *vcpu, struct line *line)
@@ -110,7 +116,7 @@ void console_report(struct vcpu *vcpu, struct line *line)
 
 bool console_buffer_is_filling(const struct partition *partition)
 {
-	return bytes_waiting(&partition->output) > CONFIG_CONSOLE_BUFFER_SIZE / 2;
+	return bytes_waiting(&partition->output) > (CONFIG_CONSOLE_BUFFER_SIZE / 2U);
 }
 
 IN_LINE static struct text_part *with(struct text_part *part, const void *bytes, uint64_t size)
@@ -119,7 +125,7 @@ IN_LINE static struct text_part *with(struct text_part *part, const void *bytes,
 	return part + 1;
 }
 
-#define WITH_TEXT(part, text) with(part, text, sizeof(text) - 1)
+#define WITH_TEXT(part, text) with(part, text, sizeof(text) - 1U)
 
 static struct text_part *begin_text(const struct partition *partition, enum text_kind kind,
 				    struct outgoing *outgoing)
@@ -127,13 +133,15 @@ static struct text_part *begin_text(const struct partition *partition, enum text
 	struct text_part *part = outgoing->parts;
 
 	if (input_open_line() != NULL) {
-		if (kind != TEXT_KERNEL_LINE && input_open_line() == partition)
+		if ((kind != TEXT_KERNEL_LINE) && (input_open_line() == partition)) {
 			return part;
+		}
 		part = WITH_TEXT(part, LINE_END);
 		input_close_line();
 	}
-	if (kind == TEXT_KERNEL_LINE)
+	if (kind == TEXT_KERNEL_LINE) {
 		return WITH_TEXT(part, KERNEL_PREFIX);
+	}
 	return WITH_TEXT(with(WITH_TEXT(part, "["), partition->config->name, partition->output.name_length),
 			 "] ");
 }
@@ -152,16 +160,19 @@ static struct text_part *take_waiting_text(struct partition *partition, struct o
 
 	outgoing->owner = &partition->output;
 	outgoing->size_in_ring = size_in_ring(entry.length);
-	if (entry.kind == TEXT_ERASURE && input_is_on(partition))
+	if ((entry.kind == TEXT_ERASURE) && input_is_on(partition)) {
 		return input_shorten_line(partition) ? WITH_TEXT(outgoing->parts, "\b \b") : outgoing->parts;
+	}
 
 	struct text_part *part =
 		with(begin_text(partition, entry.kind, outgoing), ring(partition) + offset, before_wrap);
 
-	if (before_wrap < entry.length)
+	if (before_wrap < entry.length) {
 		part = with(part, ring(partition), entry.length - before_wrap);
-	if (entry.kind != TEXT_UNFINISHED || !input_is_on(partition))
+	}
+	if ((entry.kind != TEXT_UNFINISHED) || !input_is_on(partition)) {
 		return end_line(part);
+	}
 	input_extend_line(partition, entry.erasable);
 	return part;
 }
@@ -184,15 +195,17 @@ bool console_buffer_take(struct partition *partition, struct outgoing *outgoing)
 	struct console_buffer *buffer = &partition->output;
 	uint32_t untold = LOAD_ACQUIRE(&buffer->dropped) - buffer->dropped_and_told;
 
-	if (outgoing->owner != NULL)
+	if (outgoing->owner != NULL) {
 		STORE_RELEASE(&outgoing->owner->taken, outgoing->owner->taken + outgoing->size_in_ring);
+	}
 	outgoing->owner = NULL;
-	if (bytes_waiting(buffer) != 0)
+	if (bytes_waiting(buffer) != 0U) {
 		outgoing->end = take_waiting_text(partition, outgoing);
-	else if (untold != 0)
+	} else if (untold != 0U) {
 		outgoing->end = tell_of_drops(partition, outgoing, untold);
-	else
+	} else {
 		return false;
+	}
 	outgoing->next = outgoing->parts;
 	return true;
 }

@@ -57,8 +57,9 @@ _Noreturn void panic_without_core(unsigned index);
 
 static inline void panic_on(const char *problem)
 {
-	if (problem != NULL)
+	if (problem != NULL) {
 		panic(problem);
+	}
 }
 
 #endif

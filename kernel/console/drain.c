@@ -9,11 +9,11 @@
 #include "smp/smp.h"
 #include <uart.h>
 
-#define MOST_PAUSES 2 /* in a row. The first may be for the alarm that began the work. */
+#define MOST_PAUSES 2U /* in a row. The first may be for the alarm that began the work. */
 
 /* What other work takes of the time that is allowed for sending. */
 #define BYTES_FOR_A_PART 2
-#define BYTES_FOR_A_TAKE 16 /* it may have to count dropped lines in decimal */
+#define BYTES_FOR_A_TAKE 16U /* it may have to count dropped lines in decimal */
 
 static struct lock uart_lock;
 static struct outgoing outgoing;
@@ -43,8 +43,9 @@ OUT_OF_LINE MEASURED_PATH static enum outcome send_parts(uint64_t allowed, bool 
 		allowed -= (uint64_t)(byte - part->bytes);
 		part->size -= (uint64_t)(byte - part->bytes);
 		part->bytes = byte;
-		if (part->size != 0)
+		if (part->size != 0U) {
 			return outcome;
+		}
 		allowed -= lesser(allowed, BYTES_FOR_A_PART);
 	}
 	return REPEAT;
@@ -52,10 +53,12 @@ OUT_OF_LINE MEASURED_PATH static enum outcome send_parts(uint64_t allowed, bool 
 
 IN_LINE static enum outcome send_some(struct partition *partition, uint64_t allowed, bool gives_way)
 {
-	if (outgoing.next != outgoing.end)
+	if (outgoing.next != outgoing.end) {
 		return send_parts(allowed, gives_way);
-	if (allowed < BYTES_FOR_A_TAKE || (gives_way && machine_interrupt_pending()))
+	}
+	if ((allowed < BYTES_FOR_A_TAKE) || (gives_way && machine_interrupt_pending())) {
 		return PAUSED;
+	}
 	return console_buffer_take(partition, &outgoing) ? REPEAT : DONE;
 }
 
@@ -71,42 +74,46 @@ static enum outcome drain_partition(struct partition *partition, uint64_t allowe
 		machine_yield();
 		result = REPEAT;
 	}
-	if (result == BLOCKED)
+	if (result == BLOCKED) {
 		STORE_RELEASE(&lines_left_behind, true);
+	}
 	return result;
 }
 
 bool console_sweep_is_due(const struct core *core)
 {
-	return core->sweep.partitions_left != 0 || LOAD_ACQUIRE(&lines_left_behind);
+	return (core->sweep.partitions_left != 0U) || LOAD_ACQUIRE(&lines_left_behind);
 }
 
 enum outcome console_sweep_step(struct core *core, bool gives_way)
 {
 	struct console_sweep *sweep = &core->sweep;
 
-	if (!console_sweep_is_due(core))
+	if (!console_sweep_is_due(core)) {
 		return DONE;
-	if (sweep->partitions_left == 0) {
+	}
+	if (sweep->partitions_left == 0U) {
 		STORE_RELEASE(&lines_left_behind, false);
 		sweep->partitions_left = config()->partitions.count;
 	}
 
-	enum outcome result = drain_partition(partition_at(sweep->partitions_left - 1),
+	enum outcome result = drain_partition(partition_at(sweep->partitions_left - 1U),
 					      CONSOLE_BYTES_SENT_IN_A_STEP, gives_way);
 
 	/* Move on from a full UART too, so that a partition that floods it gets only its share. */
-	if (result == DONE || result == BLOCKED)
+	if ((result == DONE) || (result == BLOCKED)) {
 		sweep->partitions_left--;
-	return result == DONE ? REPEAT : result;
+	}
+	return (result == DONE) ? REPEAT : result;
 }
 
 static enum outcome padded_step(struct vcpu *vcpu)
 {
 	uint64_t began = machine_counter();
 
-	if (drain_partition(vcpu->partition, CONSOLE_BYTES_SENT_IN_A_STEP, false) == DONE)
+	if (drain_partition(vcpu->partition, CONSOLE_BYTES_SENT_IN_A_STEP, false) == DONE) {
 		(void)console_sweep_step(vcpu->core, false);
+	}
 	return padding_finish_step(vcpu, began);
 }
 
@@ -115,8 +122,9 @@ enum outcome console_drain_own(struct vcpu *vcpu, uint64_t allowed, bool gives_w
 	enum outcome outcome =
 		padding_is_on() ? padded_step(vcpu) : drain_partition(vcpu->partition, allowed, gives_way);
 
-	if (outcome == DONE)
+	if (outcome == DONE) {
 		vcpu->writer.undrained = false;
+	}
 	return outcome;
 }
 
@@ -136,16 +144,16 @@ static enum outcome do_some(struct vcpu *vcpu, bool sweeps)
 	const struct console_staging *staging = &vcpu->writer.staging;
 	bool gives_way = vcpu->writer.pauses < MOST_PAUSES;
 
-	if (sweeps && staging->next != staging->end) {
+	if (sweeps && (staging->next != staging->end)) {
 		(void)console_write_staged(vcpu);
 		return REPEAT;
 	}
 	if (vcpu->writer.undrained) {
 		enum outcome outcome = console_drain_own(vcpu, CONSOLE_BYTES_SENT_IN_A_STEP, gives_way);
 
-		return outcome == DONE && sweeps ? REPEAT : outcome;
+		return ((outcome == DONE) && sweeps) ? REPEAT : outcome;
 	}
-	return sweeps && !padding_is_on() ? console_sweep_step(vcpu->core, gives_way) : DONE;
+	return (sweeps && !padding_is_on()) ? console_sweep_step(vcpu->core, gives_way) : DONE;
 }
 
 /* A UART that is full is left alone, and looked at again later in the same partition's time. */
@@ -153,10 +161,11 @@ static enum outcome step_or_look_again(struct vcpu *vcpu, bool sweeps)
 {
 	enum outcome outcome = do_some(vcpu, sweeps);
 
-	vcpu->writer.pauses = outcome == PAUSED ? vcpu->writer.pauses + 1 : 0;
-	if (outcome == BLOCKED)
+	vcpu->writer.pauses = (outcome == PAUSED) ? (vcpu->writer.pauses + 1U) : 0U;
+	if (outcome == BLOCKED) {
 		console_look_again(vcpu);
-	return outcome == REPEAT || outcome == PAUSED ? REPEAT : DONE;
+	}
+	return ((outcome == REPEAT) || (outcome == PAUSED)) ? REPEAT : DONE;
 }
 
 enum outcome console_drain_step(struct vcpu *vcpu)
@@ -172,36 +181,38 @@ enum outcome console_retry_step(struct vcpu *vcpu)
 void console_flush(void)
 {
 	for (unsigned index = 0; index < config()->partitions.count; index++) {
-		do
+		do {
 			console_finish_line();
-		while (console_buffer_take(partition_at(index), &outgoing));
+		} while (console_buffer_take(partition_at(index), &outgoing));
 	}
 }
 
 void console_finish_line(void)
 {
 	heartbeat_extend();
-	while (outgoing.next != outgoing.end)
+	while (outgoing.next != outgoing.end) {
 		(void)send_parts(CONSOLE_BYTES_SENT_IN_A_STEP, false);
+	}
 }
 
 static void send_and_wait(const char *text, uint32_t length)
 {
 	for (uint32_t index = 0; index < length; index++) {
-		while (!uart_try_send(text[index]))
-			;
+		while (!uart_try_send(text[index])) {
+		}
 	}
 }
 
 void console_send_and_wait(struct line *line)
 {
 	heartbeat_extend();
-	if (input_open_line() != NULL)
-		send_and_wait(LINE_END, sizeof(LINE_END) - 1);
+	if (input_open_line() != NULL) {
+		send_and_wait(LINE_END, sizeof(LINE_END) - 1U);
+	}
 	input_close_line();
 	line_add(line, LINE_END);
 	send_and_wait(line->text, line->length);
-	while (!uart_is_idle())
-		;
+	while (!uart_is_idle()) {
+	}
 	line->length = 0;
 }

@@ -11,11 +11,11 @@
 #include "padding/padding.h"
 
 /* More than a step sends, as the dispatcher takes none of it. */
-#define BYTES_IN_A_STEPS_TIME (96 / BOARD_UART_SLOWNESS)
+#define BYTES_IN_A_STEPS_TIME (96U / BOARD_UART_SLOWNESS)
 
 /* The call's ticket holds its phase, and above that how many whole chunks of its text that phase has done. */
 #define CHUNK_SIZE CONSOLE_STAGED_MAX
-#define PHASES 4
+#define PHASES 4U
 #define LONGEST_TEXT (BIT(CALL_TICKET_BITS) / PHASES * CHUNK_SIZE - CHUNK_SIZE)
 
 enum phase {
@@ -26,7 +26,7 @@ enum phase {
 
 static void note_progress(struct vcpu *vcpu, enum phase phase, uint64_t chunks)
 {
-	call_set_ticket(vcpu, (uint32_t)(chunks * PHASES + phase));
+	call_set_ticket(vcpu, (uint32_t)((chunks * PHASES) + phase));
 }
 
 static void set_timer(const struct vcpu *vcpu)
@@ -40,7 +40,7 @@ static uint64_t bytes_that_fit(const struct vcpu *vcpu)
 	uint64_t last = vcpu->context.last_piece;
 	uint64_t ticks = lesser(last - lesser(last, machine_counter()), config()->step_ticks);
 
-	return 1 + ticks * BYTES_IN_A_STEPS_TIME / config()->step_ticks;
+	return 1U + (ticks * BYTES_IN_A_STEPS_TIME / config()->step_ticks);
 }
 
 /* Returns false if the vCPU has been told to stop. */
@@ -50,8 +50,9 @@ static bool write_staged(struct vcpu *vcpu)
 
 	while (staging->next != staging->end) {
 		if (!console_write_staged(vcpu)) {
-			if (vcpu->pending_work != 0)
+			if (vcpu->pending_work != 0U) {
 				return false;
+			}
 			call_pause(vcpu);
 		}
 		call_give_way(vcpu);
@@ -64,10 +65,11 @@ static void drain(struct vcpu *vcpu)
 {
 	enum outcome outcome = REPEAT;
 
-	while (vcpu->writer.undrained && outcome == REPEAT && (!padding_is_on() || vcpu_step_fits(vcpu))) {
+	while (vcpu->writer.undrained && (outcome == REPEAT) && (!padding_is_on() || vcpu_step_fits(vcpu))) {
 		outcome = console_drain_own(vcpu, bytes_that_fit(vcpu), true);
-		if (outcome == PAUSED)
+		if (outcome == PAUSED) {
 			call_pause(vcpu);
+		}
 		call_give_way(vcpu);
 	}
 }
@@ -75,13 +77,14 @@ static void drain(struct vcpu *vcpu)
 /* Staging checks all that it takes, so only a longer text is checked first. */
 static bool check(struct vcpu *vcpu, struct guest_buffer text, uint64_t chunks)
 {
-	for (; text.size > CHUNK_SIZE && chunks * CHUNK_SIZE < text.size; chunks++) {
-		struct guest_buffer so_far = {text.start, lesser(text.size, (chunks + 1) * CHUNK_SIZE)};
+	for (; (text.size > CHUNK_SIZE) && ((chunks * CHUNK_SIZE) < text.size); chunks++) {
+		struct guest_buffer so_far = {text.start, lesser(text.size, (chunks + 1U) * CHUNK_SIZE)};
 		uint64_t checked = chunks * CHUNK_SIZE;
 
 		note_progress(vcpu, CHECKING, chunks);
-		if (text.size > LONGEST_TEXT || !guest_check(vcpu, so_far, &checked, false))
+		if ((text.size > LONGEST_TEXT) || !guest_check(vcpu, so_far, &checked, false)) {
 			return false;
+		}
 	}
 	return true;
 }
@@ -93,9 +96,10 @@ static bool stage(struct vcpu *vcpu, struct guest_buffer text, uint64_t chunks)
 	uint64_t copied = 0;
 
 	note_progress(vcpu, STAGING, chunks);
-	if (!guest_read(vcpu, chunk, &copied, staging->bytes))
+	if (!guest_read(vcpu, chunk, &copied, staging->bytes)) {
 		return false;
-	note_progress(vcpu, WRITING, chunks + 1);
+	}
+	note_progress(vcpu, WRITING, chunks + 1U);
 	call_forget_setbacks(vcpu);
 	if (vcpu->partition->config->console != CONFIG_CONSOLE_OFF) {
 		staging->bytes[chunk.size] = '\0';
@@ -113,8 +117,9 @@ enum outcome console_print(struct vcpu *vcpu, struct guest_buffer text)
 	bool readable = true;
 
 	if (phase == CHECKING) {
-		if (!check(vcpu, text, chunks))
+		if (!check(vcpu, text, chunks)) {
 			return vcpu_answer(vcpu, PART_E_ADDRESS);
+		}
 		chunks = 0;
 	} else if (phase == STAGING) {
 		call_note_setback(vcpu);
@@ -124,12 +129,15 @@ enum outcome console_print(struct vcpu *vcpu, struct guest_buffer text)
 	console_look_again(vcpu);
 	set_timer(vcpu);
 	while (readable) {
-		if (!write_staged(vcpu))
+		if (!write_staged(vcpu)) {
 			return REPEAT;
-		if (chunks != 0)
+		}
+		if (chunks != 0U) {
 			drain(vcpu);
-		if (chunks * CHUNK_SIZE >= text.size)
+		}
+		if ((chunks * CHUNK_SIZE) >= text.size) {
 			break;
+		}
 		readable = stage(vcpu, text, chunks);
 		chunks++;
 	}

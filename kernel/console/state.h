@@ -4,7 +4,7 @@
 
 #include "lib/line.h"
 
-#define CONSOLE_STAGED_MAX 512
+#define CONSOLE_STAGED_MAX 512U
 
 /* Text that a call has handed over, and that has yet to go into a line. A NUL follows it. */
 struct console_staging {

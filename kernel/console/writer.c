@@ -8,7 +8,7 @@
 #include "padding/padding.h"
 #include "vcpus/vcpus.h"
 
-#define WORDS_IN_A_PIECE 5
+#define WORDS_IN_A_PIECE 5U
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 #define STAND_IN '?'
 
@@ -25,21 +25,23 @@ static struct console_writer *writer_of(struct vcpu *vcpu)
 /* This and what follows return false if they give way, having changed nothing that matters twice. */
 OUT_OF_LINE static bool pass_on(struct vcpu *vcpu, struct console_writer *writer, enum text_kind kind)
 {
-	if (!console_pass_on(vcpu, &writer->line, kind, writer->erasable))
+	if (!console_pass_on(vcpu, &writer->line, kind, writer->erasable)) {
 		return false;
+	}
 	writer->erasable = 0;
 	return true;
 }
 
 static bool make_space(struct vcpu *vcpu, struct console_writer *writer, unsigned size)
 {
-	return writer->line.length + size <= LINE_TEXT_MAX || pass_on(vcpu, writer, TEXT_LINE);
+	return ((writer->line.length + size) <= LINE_TEXT_MAX) || pass_on(vcpu, writer, TEXT_LINE);
 }
 
 static bool add_sequence(struct vcpu *vcpu, struct console_writer *writer)
 {
-	if (!make_space(vcpu, writer, writer->sequence_expected))
+	if (!make_space(vcpu, writer, writer->sequence_expected)) {
 		return false;
+	}
 	/* All four, which is quickest. The line has space beyond its text. */
 	__builtin_memcpy(&writer->line.text[writer->line.length], writer->sequence, sizeof(writer->sequence));
 	writer->line.length += writer->sequence_expected;
@@ -48,8 +50,9 @@ static bool add_sequence(struct vcpu *vcpu, struct console_writer *writer)
 
 static bool add_byte(struct vcpu *vcpu, struct console_writer *writer, uint8_t byte)
 {
-	if (!make_space(vcpu, writer, 1))
+	if (!make_space(vcpu, writer, 1)) {
 		return false;
+	}
 	line_add_character(&writer->line, (char)byte);
 	writer->erasable += byte != '\t';
 	return true;
@@ -57,7 +60,7 @@ static bool add_byte(struct vcpu *vcpu, struct console_writer *writer, uint8_t b
 
 static bool within(uint32_t value, uint32_t first, uint32_t last)
 {
-	return value >= first && value <= last;
+	return (value >= first) && (value <= last);
 }
 
 /* No C1 control, overlong form, surrogate, line separator or change of writing direction. */
@@ -72,77 +75,87 @@ static bool may_be_shown(uint32_t code_point, unsigned size)
 static bool continue_sequence(struct vcpu *vcpu, struct console_writer *writer, uint8_t byte)
 {
 	uint32_t code_point =
-		writer->code_point << UTF8_CONTINUATION_BITS | FIELD(byte, 0, UTF8_CONTINUATION_BITS);
+		(writer->code_point << UTF8_CONTINUATION_BITS) | FIELD(byte, 0, UTF8_CONTINUATION_BITS);
 
 	writer->sequence[writer->sequence_length] = byte;
-	if (writer->sequence_length + 1 < writer->sequence_expected) {
+	if ((writer->sequence_length + 1U) < writer->sequence_expected) {
 		writer->code_point = code_point;
 		writer->sequence_length++;
 		return true;
 	}
-	if (call_must_give_way(vcpu))
+	if (call_must_give_way(vcpu)) {
 		return false;
+	}
 	if (may_be_shown(code_point, writer->sequence_expected) ? !add_sequence(vcpu, writer)
-								: !add_byte(vcpu, writer, STAND_IN))
+								: !add_byte(vcpu, writer, STAND_IN)) {
 		return false;
+	}
 	writer->sequence_length = 0;
 	return true;
 }
 
 static void begin_sequence(struct console_writer *writer, uint8_t byte)
 {
-	writer->sequence_expected = 2 + (byte >= 0xe0) + (byte >= 0xf0);
+	writer->sequence_expected = 2 + (byte >= 0xe0U) + (byte >= 0xf0U);
 	writer->sequence[0] = byte;
 	writer->sequence_length = 1;
-	writer->code_point = FIELD(byte, 0, 7 - writer->sequence_expected);
+	writer->code_point = FIELD(byte, 0, 7U - writer->sequence_expected);
 }
 
 static void erase(struct vcpu *vcpu, struct console_writer *writer)
 {
-	if (writer->line.length == 0) {
+	if (writer->line.length == 0U) {
 		(void)pass_on(vcpu, writer, TEXT_ERASURE);
-	} else if (within(writer->line.text[writer->line.length - 1], ' ', '~')) {
+	} else if (within(writer->line.text[writer->line.length - 1U], ' ', '~')) {
 		writer->line.length--;
-		writer->erasable -= writer->erasable != 0;
+		writer->erasable -= writer->erasable != 0U;
 	}
 }
 
 static bool put(struct vcpu *vcpu, struct console_writer *writer, uint8_t byte)
 {
 	if (input_is_on(vcpu->partition) && input_hides(vcpu->partition, byte)) {
-		if (byte == '\b')
+		if (byte == '\b') {
 			erase(vcpu, writer);
+		}
 		return true;
 	}
-	if (writer->sequence_length != 0) {
-		if (within(byte, 0x80, 0xbf))
+	if (writer->sequence_length != 0U) {
+		if (within(byte, 0x80, 0xbf)) {
 			return continue_sequence(vcpu, writer, byte);
-		if (!add_byte(vcpu, writer, STAND_IN))
+		}
+		if (!add_byte(vcpu, writer, STAND_IN)) {
 			return false;
+		}
 		writer->sequence_length = 0;
-		if (call_must_give_way(vcpu))
+		if (call_must_give_way(vcpu)) {
 			return false;
+		}
 	}
-	if (byte == '\n')
+	if (byte == '\n') {
 		return pass_on(vcpu, writer, TEXT_LINE);
-	if (within(byte, 0xc2, 0xf4))
+	}
+	if (within(byte, 0xc2, 0xf4)) {
 		begin_sequence(writer, byte);
-	else if (byte != '\r')
-		return add_byte(vcpu, writer, within(byte, ' ', '~') || byte == '\t' ? byte : STAND_IN);
+	} else if (byte != '\r') {
+		return add_byte(vcpu, writer, (within(byte, ' ', '~') || (byte == '\t')) ? byte : STAND_IN);
+	}
 	return true;
 }
 
 bool console_put(struct vcpu *vcpu, uint8_t byte)
 {
-	if (vcpu->partition->config->console == CONFIG_CONSOLE_OFF)
+	if (vcpu->partition->config->console == CONFIG_CONSOLE_OFF) {
 		return true;
+	}
 
 	bool taken = put(vcpu, writer_of(vcpu), byte);
 
 	/* Where interrupts keep cutting the draining short, each byte has a try, and no line is lost. */
-	if (vcpu->writer.undrained && (vcpu->alarms[ALARM_CONSOLE] == NEVER || byte == '\n' ||
-				       (!padding_is_on() && console_buffer_is_filling(vcpu->partition))))
+	if (vcpu->writer.undrained && ((vcpu->alarms[ALARM_CONSOLE] == NEVER) || (byte == '\n') ||
+				       (!padding_is_on() && console_buffer_is_filling(vcpu->partition)))) {
 		work_add(vcpu, WORK(DRAIN));
+	}
 	return taken;
 }
 
@@ -153,15 +166,18 @@ static uint32_t plain_length(const struct console_staging *staging)
 	uint32_t last = index + WORDS_IN_A_PIECE;
 	uint32_t skipped = staging->next % sizeof(uint64_t);
 	uint64_t word =
-		(staging->words[index] & ~LOW_BITS(8 * skipped)) | (EACH_BYTE(' ') & LOW_BITS(8 * skipped));
+		(staging->words[index] & ~LOW_BITS(8U * skipped)) | (EACH_BYTE(' ') & LOW_BITS(8U * skipped));
 
 	for (;;) {
-		uint64_t others = (word | (word + EACH_BYTE(1)) | (word - EACH_BYTE(' '))) & EACH_BYTE(0x80);
+		uint64_t others =
+			(word | (word + EACH_BYTE(1U)) | (word - EACH_BYTE(' '))) & EACH_BYTE(0x80U);
 
-		if (others != 0)
-			return index * sizeof(uint64_t) + lowest_member(others) / 8 - staging->next;
-		if (++index == last)
-			return index * sizeof(uint64_t) - staging->next;
+		if (others != 0U) {
+			return (index * sizeof(uint64_t)) + (lowest_member(others) / 8U) - staging->next;
+		}
+		if (++index == last) {
+			return (index * sizeof(uint64_t)) - staging->next;
+		}
 		word = staging->words[index];
 	}
 }
@@ -172,8 +188,9 @@ static uint32_t write_piece(struct vcpu *vcpu, const uint8_t *bytes, uint32_t pl
 	struct console_writer *writer = writer_of(vcpu);
 	uint32_t size = (uint32_t)lesser(plain, LINE_TEXT_MAX - writer->line.length);
 
-	if (size == 0 || writer->sequence_length != 0 || input_is_on(vcpu->partition))
+	if ((size == 0U) || (writer->sequence_length != 0U) || input_is_on(vcpu->partition)) {
 		return put(vcpu, writer, *bytes) ? 1 : 0;
+	}
 	memcpy(&writer->line.text[writer->line.length], bytes, size);
 	writer->line.length += size;
 	return size;
@@ -183,23 +200,24 @@ bool console_write_staged(struct vcpu *vcpu)
 {
 	struct console_staging *staging = &vcpu->writer.staging;
 	const uint8_t *bytes = &staging->bytes[staging->next];
-	uint32_t plain = within(*bytes, ' ', '~') ? plain_length(staging) : 0;
+	uint32_t plain = within(*bytes, ' ', '~') ? plain_length(staging) : 0U;
 
-	if (call_must_give_way(vcpu) || !partition_try_lock(vcpu))
+	if (call_must_give_way(vcpu) || !partition_try_lock(vcpu)) {
 		return false;
+	}
 
 	uint32_t taken = write_piece(vcpu, bytes, plain);
 
 	partition_unlock(vcpu);
 	staging->next += taken;
-	return taken != 0;
+	return taken != 0U;
 }
 
 void console_show_unfinished(struct vcpu *vcpu)
 {
 	struct console_writer *writer = writer_of(vcpu);
 
-	if (writer->line.length != 0 && writer->line.length == writer->length_last_seen) {
+	if ((writer->line.length != 0U) && (writer->line.length == writer->length_last_seen)) {
 		(void)pass_on(vcpu, writer, TEXT_UNFINISHED);
 		work_add(vcpu, WORK(DRAIN));
 	}

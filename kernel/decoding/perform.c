@@ -4,15 +4,17 @@
 OUT_OF_LINE static enum outcome perform_half(struct vcpu *vcpu, const struct access *access, unsigned index,
 					     uint64_t value)
 {
-	uint64_t address = access->address + (uint64_t)index * access->size;
+	uint64_t address = access->address + ((uint64_t)index * access->size);
 	unsigned number = access->registers[index];
 	uint64_t loaded = 0;
 
-	if (access->is_write)
+	if (access->is_write) {
 		return devices_write(vcpu, address, access->size, value);
+	}
 	(void)devices_read(vcpu, address, access->size, &loaded);
-	if (number < LENGTH(vcpu->context.guest.x))
+	if (number < LENGTH(vcpu->context.guest.x)) {
 		vcpu->context.guest.x[number] = access_extend(access, loaded);
+	}
 	return DONE;
 }
 
@@ -20,7 +22,7 @@ enum outcome decoding_perform(struct vcpu *vcpu, const struct access *access, ui
 {
 	enum outcome outcome = perform_half(vcpu, access, 0, first);
 
-	if (outcome == DONE && access->count > 1) {
+	if ((outcome == DONE) && (access->count > 1U)) {
 		vcpu->second_half = (struct second_half){.access = *access, .value = second};
 		work_add(vcpu, WORK(SECOND_HALF));
 	}

@@ -10,18 +10,18 @@
 
 static bool in_distributor(uint64_t address)
 {
-	return address - PART_GICD_ADDRESS < GIC_FRAME_SIZE;
+	return (address - PART_GICD_ADDRESS) < GIC_FRAME_SIZE;
 }
 
 static bool in_console(uint64_t address)
 {
-	return address - PART_CONSOLE_ADDRESS < PL011_SIZE;
+	return (address - PART_CONSOLE_ADDRESS) < PL011_SIZE;
 }
 
 static bool in_redistributors(const struct vcpu *vcpu, uint64_t address)
 {
-	return BOARD_GIC_VERSION == 3 &&
-	       address - PART_GICR_ADDRESS < (uint64_t)vcpu_count_of(vcpu->partition) * PART_GICR_STRIDE;
+	return (BOARD_GIC_VERSION == 3) && ((address - PART_GICR_ADDRESS) <
+					    ((uint64_t)vcpu_count_of(vcpu->partition) * PART_GICR_STRIDE));
 }
 
 bool devices_claim(const struct vcpu *vcpu, uint64_t address)
@@ -32,38 +32,44 @@ bool devices_claim(const struct vcpu *vcpu, uint64_t address)
 
 bool devices_read(struct vcpu *vcpu, uint64_t address, unsigned size, uint64_t *value)
 {
-	if (in_distributor(address))
+	if (in_distributor(address)) {
 		*value = vgic_read_distributor(vcpu, address - PART_GICD_ADDRESS, size);
-	else if (in_console(address))
+	} else if (in_console(address)) {
 		*value = vuart_read(vcpu, address - PART_CONSOLE_ADDRESS);
-	else if (in_redistributors(vcpu, address))
+	} else if (in_redistributors(vcpu, address)) {
 		*value = vgic_v3_read_redistributor(vcpu, address - PART_GICR_ADDRESS, size);
-	else if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address))
+	} else if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address)) {
 		*value = virtual_bus_read(vcpu->partition, address, size);
-	else
+	} else {
 		return false;
+	}
 	return true;
 }
 
 OUT_OF_LINE enum outcome devices_write(struct vcpu *vcpu, uint64_t address, unsigned size, uint64_t value)
 {
-	if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address))
+	if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address)) {
 		return DONE;
-	if (!devices_claim(vcpu, address))
+	}
+	if (!devices_claim(vcpu, address)) {
 		return REFUSED;
-	if (!partition_try_lock(vcpu))
+	}
+	if (!partition_try_lock(vcpu)) {
 		return REPEAT;
+	}
 
 	bool done = true;
 
-	if (size < sizeof(value))
-		value &= LOW_BITS(8 * size);
-	if (in_distributor(address))
+	if (size < sizeof(value)) {
+		value &= LOW_BITS(8U * size);
+	}
+	if (in_distributor(address)) {
 		vgic_write_distributor(vcpu, address - PART_GICD_ADDRESS, size, value);
-	else if (in_console(address))
+	} else if (in_console(address)) {
 		done = vuart_write(vcpu, address - PART_CONSOLE_ADDRESS, (uint32_t)value);
-	else if (BOARD_GIC_VERSION == 3)
+	} else if (BOARD_GIC_VERSION == 3) {
 		vgic_v3_write_redistributor(vcpu, address - PART_GICR_ADDRESS, size, value);
+	}
 	partition_unlock(vcpu);
 	return done ? DONE : REPEAT;
 }

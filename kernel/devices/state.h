@@ -4,7 +4,7 @@
 
 #include <base.h>
 
-#define VUART_SETTINGS 7 /* UARTILPR to UARTIMSC */
+#define VUART_SETTINGS 7U /* UARTILPR to UARTIMSC */
 
 struct vuart {
 	uint16_t settings[VUART_SETTINGS];

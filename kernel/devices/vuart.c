@@ -11,18 +11,18 @@
 #include <pl011_registers.h>
 #include <speculation.h>
 
-#define CONSOLE_PERIODS_BETWEEN_LOOKS 8
+#define CONSOLE_PERIODS_BETWEEN_LOOKS 8U
 
 #define SETTING(offset) (((offset)-UARTILPR) / sizeof(uint32_t))
 
 static bool is_setting(uint64_t offset)
 {
-	return offset % sizeof(uint32_t) == 0 && SETTING(offset) < VUART_SETTINGS;
+	return ((offset % sizeof(uint32_t)) == 0U) && (SETTING(offset) < VUART_SETTINGS);
 }
 
 static uint16_t raw_interrupts(const struct partition *partition)
 {
-	return partition->vuart.raw_interrupts | (input_is_waiting(partition) ? UARTINT_RX : 0);
+	return partition->vuart.raw_interrupts | (input_is_waiting(partition) ? UARTINT_RX : 0U);
 }
 
 static uint16_t unmasked_interrupts(const struct partition *partition)
@@ -52,19 +52,25 @@ OUT_OF_LINE uint32_t vuart_read(struct vcpu *vcpu, uint64_t offset)
 	/* UARTPeriphID0 to 3, and UARTPCellID0 to 3. */
 	static const uint8_t identity[] = {0x11, 0x10, 0x14, 0x00, 0x0d, 0xf0, 0x05, 0xb1};
 
-	if (offset == UARTFR)
+	if (offset == UARTFR) {
 		return (seems_full(vcpu) ? UARTFR_TXFF : UARTFR_TXFE) |
-		       (input_seems_empty(vcpu->partition) ? UARTFR_RXFE : 0);
-	if (offset == UARTDR)
+		       (input_seems_empty(vcpu->partition) ? UARTFR_RXFE : 0U);
+	}
+	if (offset == UARTDR) {
 		return input_take(vcpu);
-	if (offset == UARTRIS)
+	}
+	if (offset == UARTRIS) {
 		return raw_interrupts(vcpu->partition);
-	if (offset == UARTMIS)
+	}
+	if (offset == UARTMIS) {
 		return unmasked_interrupts(vcpu->partition);
-	if (is_setting(offset))
+	}
+	if (is_setting(offset)) {
 		return vuart->settings[CONFINED(SETTING(offset), VUART_SETTINGS)];
-	if (offset >= UARTPERIPHID0 && offset % sizeof(uint32_t) == 0)
+	}
+	if ((offset >= UARTPERIPHID0) && ((offset % sizeof(uint32_t)) == 0U)) {
 		return identity[CONFINED((offset - UARTPERIPHID0) / sizeof(uint32_t), LENGTH(identity))];
+	}
 	return 0;
 }
 
@@ -73,29 +79,31 @@ bool vuart_write(struct vcpu *vcpu, uint64_t offset, uint32_t value)
 	struct vuart *vuart = &vcpu->partition->vuart;
 
 	if (offset == UARTDR) {
-		if (!console_put(vcpu, (uint8_t)value))
+		if (!console_put(vcpu, (uint8_t)value)) {
 			return false;
+		}
 		vuart->raw_interrupts |= UARTINT_TX;
 	} else if (offset == UARTICR) {
 		vuart->raw_interrupts &= ~value;
 		input_expect_flush(vcpu->partition,
-				   (value & ~vuart->settings[SETTING(UARTIMSC)] & UARTINT_RX) != 0);
+				   (value & ~vuart->settings[SETTING(UARTIMSC)] & UARTINT_RX) != 0U);
 	} else if (is_setting(offset)) {
 		vuart->settings[CONFINED(SETTING(offset), VUART_SETTINGS)] = (uint16_t)value;
 	}
-	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0);
+	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0U);
 	return true;
 }
 
 void vuart_poll_input(struct vcpu *vcpu)
 {
-	if (!input_is_on(vcpu->partition))
+	if (!input_is_on(vcpu->partition)) {
 		return;
+	}
 	input_receive(vcpu->partition);
-	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0);
-	if (vcpu_number(vcpu) == 0 && vcpu->alarms[ALARM_INPUT] == NEVER) {
+	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0U);
+	if ((vcpu_number(vcpu) == 0U) && (vcpu->alarms[ALARM_INPUT] == NEVER)) {
 		console_show_unfinished(vcpu);
 		vcpu_set_alarm(vcpu, ALARM_INPUT,
-			       machine_counter() + CONSOLE_PERIODS_BETWEEN_LOOKS * config()->console_ticks);
+			       machine_counter() + (CONSOLE_PERIODS_BETWEEN_LOOKS * config()->console_ticks));
 	}
 }

@@ -18,8 +18,10 @@ static void begin_slot(struct core *core, struct vcpu *vcpu, uint64_t start, boo
 	uint64_t first = start + vcpu->switch_ticks;
 	uint64_t entry = first - config()->entry_ticks;
 
-	while (UNLIKELY(config()->spare_ticks != 0) && machine_counter() < start + config()->spare_ticks)
+	while (UNLIKELY(config()->spare_ticks != 0U) &&
+	       (machine_counter() < (start + config()->spare_ticks))) {
 		interrupt_sleep_until(core, start + config()->spare_ticks);
+	}
 	context_catch_up(core, vcpu, first);
 	core->end -= vcpu->masking_ticks;
 	vcpu->last_step = core->end - config()->step_ticks;
@@ -30,15 +32,18 @@ static void begin_slot(struct core *core, struct vcpu *vcpu, uint64_t start, boo
 	context_load(core, vcpu);
 	vcpu_begin_slot(vcpu);
 	context_enter(core, vcpu, first);
-	if (LIKELY((LOAD_ACQUIRE(&vcpu->requests.any) | vcpu->pending_work) == 0)) {
-		if (traced)
+	if (LIKELY((LOAD_ACQUIRE(&vcpu->requests.any) | vcpu->pending_work) == 0U)) {
+		if (traced) {
 			machine_enter_timed(&vcpu->context, entry);
+		}
 		machine_enter_at(&vcpu->context, entry);
 	}
-	if (!machine_spin_until(entry))
+	if (!machine_spin_until(entry)) {
 		vcpu->context.late_entries++;
-	if (traced)
+	}
+	if (traced) {
 		*vcpu->context.entry_time = machine_counter();
+	}
 }
 
 void cyclic_trace_plan(struct core *core)
@@ -55,23 +60,27 @@ static void next_window(struct core *core, uint64_t now, bool traced)
 		heartbeat_in_frame(core->index, now);
 		plan_turn_frame(core);
 	}
-	if (traced)
+	if (traced) {
 		cyclic_trace_plan(core);
+	}
 
 	uint64_t start = plan_window_end(core);
 	const struct config_window *window = plan_next_window(core);
 	struct vcpu *vcpu = (void *)machine_mapped(window->vcpu);
 
 	core->end = plan_window_end(core);
-	if (window->vcpu == 0)
+	if (window->vcpu == 0U) {
 		return;
-	if (traced)
+	}
+	if (traced) {
 		vcpu->context.entry_time =
-			trace_schedule(vcpu, now < core->end ? TRACE_ENTER : TRACE_MISSED, window->slot);
-	if (LIKELY(now < core->end))
+			trace_schedule(vcpu, (now < core->end) ? TRACE_ENTER : TRACE_MISSED, window->slot);
+	}
+	if (LIKELY(now < core->end)) {
 		begin_slot(core, vcpu, start, traced);
-	else
+	} else {
 		vcpu->context.late_entries++;
+	}
 }
 
 void cyclic_next_window(struct core *core, uint64_t now)

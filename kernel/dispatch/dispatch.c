@@ -23,9 +23,11 @@ static void notice_work(struct vcpu *vcpu, uint64_t now)
 		[ALARM_COMPANION] = WORK_COMPANION,
 	};
 
-	if (LOAD_ACQUIRE(&vcpu->requests.any) != 0)
+	if (LOAD_ACQUIRE(&vcpu->requests.any) != 0U) {
 		work_add(vcpu, WORK(COLLECT));
-	for (enum alarm alarm = 0; UNLIKELY(now >= vcpu->alarm) && ALARMS_IN_USE >> alarm != 0; alarm++) {
+	}
+	for (enum alarm alarm = 0; UNLIKELY(now >= vcpu->alarm) && ((ALARMS_IN_USE >> alarm) != 0U);
+	     alarm++) {
 		if (now >= vcpu->alarms[alarm]) {
 			vcpu_set_alarm(vcpu, alarm, NEVER);
 			work_add(vcpu, BIT(items[alarm]));
@@ -39,7 +41,7 @@ static void notice_work(struct vcpu *vcpu, uint64_t now)
  */
 static bool is_held_by_console(const struct vcpu *vcpu)
 {
-	bool listens = (vcpu->context.guest.pstate & PSTATE_I) == 0 || !work_has(vcpu, WORK(DRAIN));
+	bool listens = ((vcpu->context.guest.pstate & PSTATE_I) == 0U) || !work_has(vcpu, WORK(DRAIN));
 	bool wants = work_has(vcpu, WAITS) ? work_has(vcpu, WORK(AWAIT_INTERRUPT)) : listens;
 
 	return wants && !work_has(vcpu, WORK(STAY_OFF)) &&
@@ -50,8 +52,9 @@ static bool is_held_by_console(const struct vcpu *vcpu)
 /* Draining alone can wait until the guest has had its interrupt. */
 OUT_OF_LINE static void let_console_give_way(struct core *core, struct vcpu *vcpu)
 {
-	if (machine_interrupt_pending())
+	if (machine_interrupt_pending()) {
 		interrupt_poll(core);
+	}
 	if (is_held_by_console(vcpu)) {
 		work_remove(vcpu, CONSOLE_WORK);
 		console_look_again(vcpu);
@@ -61,17 +64,18 @@ OUT_OF_LINE static void let_console_give_way(struct core *core, struct vcpu *vcp
 IN_LINE static void take_step(struct core *core, struct vcpu *vcpu)
 {
 	work_step(vcpu);
-	if (UNLIKELY(work_has(vcpu, CONSOLE_WORK)))
+	if (UNLIKELY(work_has(vcpu, CONSOLE_WORK))) {
 		let_console_give_way(core, vcpu);
-	else if (core_is_dynamic(core) && machine_interrupt_pending())
+	} else if (core_is_dynamic(core) && machine_interrupt_pending()) {
 		interrupt_poll(core);
+	}
 }
 
 /* Its steps are then the long ones, and no job of its waits for them. */
 static bool is_recovering(const struct vcpu *vcpu)
 {
 	return work_has(vcpu, WORK(ACT) | WORK(STAY_OFF)) ||
-	       LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0;
+	       (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0U);
 }
 
 /* Time that a vCPU does not want goes to another, and a wake-up may come between any two steps. */
@@ -79,8 +83,8 @@ static void step_dynamic(struct core *core, struct vcpu *vcpu, uint64_t now)
 {
 	if (vcpu_is_asleep(vcpu)) {
 		core_need_resched(core);
-	} else if (now >= vcpu->last_step || (core->end - now <= config()->step_ticks &&
-					      is_recovering(vcpu) && scheduler_puts_off_step(core, now))) {
+	} else if ((now >= vcpu->last_step) || (((core->end - now) <= config()->step_ticks) &&
+						is_recovering(vcpu) && scheduler_puts_off_step(core, now))) {
 		interrupt_sleep_until(core, core->end);
 	} else {
 		bool took_slot_starts = vgic_delivers(vcpu, PART_INTID_SLOT_START);
@@ -89,8 +93,9 @@ static void step_dynamic(struct core *core, struct vcpu *vcpu, uint64_t now)
 		(void)scheduler_period_end(vcpu, now);
 		take_step(core, vcpu);
 		scheduler_note_step(vcpu, now);
-		if (!took_slot_starts && vgic_delivers(vcpu, PART_INTID_SLOT_START))
+		if (!took_slot_starts && vgic_delivers(vcpu, PART_INTID_SLOT_START)) {
 			core_need_resched(core);
+		}
 	}
 }
 
@@ -99,28 +104,31 @@ OUT_OF_LINE static void step(struct core *core, uint64_t now)
 	struct vcpu *vcpu = core->current;
 
 	smp_stop_if_asked();
-	if (vcpu != NULL && core_is_dynamic(core))
+	if ((vcpu != NULL) && core_is_dynamic(core)) {
 		step_dynamic(core, vcpu, now);
-	else if (core->end - now <= config()->step_ticks)
+	} else if ((core->end - now) <= config()->step_ticks) {
 		interrupt_sleep_until(core, core->end);
-	else if (vcpu != NULL && !vcpu_is_asleep(vcpu))
+	} else if ((vcpu != NULL) && !vcpu_is_asleep(vcpu)) {
 		take_step(core, vcpu);
-	else
+	} else {
 		idle_step(core, now);
+	}
 }
 
 OUT_OF_LINE static void switch_traced(struct core *core, uint64_t now)
 {
-	if (core->current != NULL)
+	if (core->current != NULL) {
 		*trace_schedule(core->current, TRACE_LEAVE, 0) = now;
+	}
 	if (!core_is_dynamic(core)) {
 		cyclic_next_window_traced(core, now);
 		return;
 	}
 	scheduler_choose(core, now);
 	cyclic_trace_plan(core);
-	if (core->current != NULL)
+	if (core->current != NULL) {
 		(void)trace_schedule(core->current, TRACE_ENTER, 0);
+	}
 }
 
 /* A kernel that cannot change plan has no scheduler or trace either. */
@@ -136,21 +144,23 @@ OUT_OF_LINE MEASURED_PATH void dispatch(struct core *core)
 		struct vcpu *vcpu = core->current;
 
 		if (now >= core->end) {
-			if (LIKELY(follows_one_plan(core)) || core->untraced_kind == CONFIG_SCHEDULER_CYCLIC)
+			if (LIKELY(follows_one_plan(core)) ||
+			    (core->untraced_kind == CONFIG_SCHEDULER_CYCLIC)) {
 				cyclic_next_window(core, now);
-			else if (LIKELY(core->untraced_kind != CONFIG_SCHEDULER_NONE))
+			} else if (LIKELY(core->untraced_kind != CONFIG_SCHEDULER_NONE)) {
 				scheduler_choose(core, now);
-			else if (trace_is_configured())
+			} else if (trace_is_configured()) {
 				switch_traced(core, now);
+			}
 			continue;
 		}
-		if (UNLIKELY(core->end - now <= config_guard_ticks())) {
+		if (UNLIKELY((core->end - now) <= config_guard_ticks())) {
 			(void)machine_spin_until(core->end);
 			continue;
 		}
 		if (vcpu != NULL) {
 			notice_work(vcpu, now);
-			if (vcpu->pending_work == 0) {
+			if (vcpu->pending_work == 0U) {
 				machine_set_timer(lesser(core->end, vcpu->alarm));
 				machine_enter(&vcpu->context);
 			}

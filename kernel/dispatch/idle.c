@@ -14,7 +14,7 @@ static const struct partition *watched(const struct core *core, uint32_t index)
 {
 	uint32_t own = scheduler_vcpu_count(core);
 
-	return index < own ? scheduler_vcpu(core, index)->partition : partition_at(index - own);
+	return (index < own) ? scheduler_vcpu(core, index)->partition : partition_at(index - own);
 }
 
 /* It looks at one partition in a step. */
@@ -23,16 +23,19 @@ static enum outcome halt_if_none_is_alive(struct core *core)
 	uint32_t plan = plan_last_change(core)->plan;
 
 	/* A sleeper is alive, and its time must not show which others are. */
-	if (core->current != NULL && partition_is_alive(core->current->partition, plan))
+	if ((core->current != NULL) && partition_is_alive(core->current->partition, plan)) {
 		return DONE;
-	if (core->first_alive < scheduler_vcpu_count(core) + config()->partitions.count) {
-		if (partition_is_alive(watched(core, core->first_alive), plan))
+	}
+	if (core->first_alive < (scheduler_vcpu_count(core) + config()->partitions.count)) {
+		if (partition_is_alive(watched(core, core->first_alive), plan)) {
 			return DONE;
+		}
 		core->first_alive++;
 		return REPEAT;
 	}
-	if (plan_is_settled(core))
+	if (plan_is_settled(core)) {
 		system_finish();
+	}
 	return DONE;
 }
 
@@ -42,8 +45,9 @@ static void await_interrupt(struct vcpu *vcpu, uint64_t until)
 	if (!vgic_has_pending()) {
 		machine_set_timer(until);
 		machine_wait_for_interrupt();
-		if (machine_counter() >= until)
+		if (machine_counter() >= until) {
 			return;
+		}
 	}
 	vcpu_interrupt_wait(vcpu);
 }
@@ -51,7 +55,7 @@ static void await_interrupt(struct vcpu *vcpu, uint64_t until)
 /* A step of draining the console must not hold up the sleeper, whose time it is. */
 static bool is_about_to_wake(const struct vcpu *sleeper, uint64_t now)
 {
-	return vgic_has_pending() || vgic_next_timer(sleeper) < now + config()->step_ticks;
+	return vgic_has_pending() || (vgic_next_timer(sleeper) < (now + config()->step_ticks));
 }
 
 /* With a flow policy, only where no wake-up could show the step: in a slot's sleep or a gap, with nothing to
@@ -60,30 +64,34 @@ static bool may_drain(const struct core *core, bool awaits_interrupt, uint64_t n
 {
 	const struct vcpu *vcpu = core->current;
 
-	if (padding_is_on())
+	if (padding_is_on()) {
 		return !core_is_dynamic(core) && !awaits_interrupt &&
-		       (vcpu == NULL || vcpu->alarm >= core->end);
+		       ((vcpu == NULL) || (vcpu->alarm >= core->end));
+	}
 	return !(awaits_interrupt && is_about_to_wake(vcpu, now));
 }
 
 OUT_OF_LINE void idle_step(struct core *core, uint64_t now)
 {
 	struct vcpu *vcpu = core->current;
-	uint64_t until = vcpu != NULL ? lesser(core->end, vcpu->alarm) : core->end;
-	bool awaits_interrupt = vcpu != NULL && work_has(vcpu, WORK(AWAIT_INTERRUPT));
+	uint64_t until = (vcpu != NULL) ? lesser(core->end, vcpu->alarm) : core->end;
+	bool awaits_interrupt = (vcpu != NULL) && work_has(vcpu, WORK(AWAIT_INTERRUPT));
 	enum outcome outcome = DONE;
 
-	if (halt_if_none_is_alive(core) == REPEAT)
+	if (halt_if_none_is_alive(core) == REPEAT) {
 		outcome = REPEAT;
-	else if (console_sweep_is_due(core) && may_drain(core, awaits_interrupt, now))
+	} else if (console_sweep_is_due(core) && may_drain(core, awaits_interrupt, now)) {
 		outcome = console_sweep_step(core, awaits_interrupt || core_is_dynamic(core));
+	}
 
-	if (outcome == BLOCKED)
+	if (outcome == BLOCKED) {
 		until = lesser(until, now + config()->console_ticks);
-	if (outcome == REPEAT || outcome == PAUSED) {
+	}
+	if ((outcome == REPEAT) || (outcome == PAUSED)) {
 		/* In the plans, a guest's interrupt stays pending unless that guest waits for it. */
-		if (awaits_interrupt || core_is_dynamic(core))
+		if (awaits_interrupt || core_is_dynamic(core)) {
 			interrupt_poll(core);
+		}
 	} else if (awaits_interrupt) {
 		await_interrupt(vcpu, until);
 	} else {

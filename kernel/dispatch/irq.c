@@ -13,16 +13,18 @@ static void take_kick(struct core *core)
 {
 	smp_stop_if_asked();
 	/* A dedicated core whose vCPU is awake has nothing to choose, and dispatch reads the requests. */
-	if (core_is_dynamic(core) &&
-	    (core->kind != CONFIG_SCHEDULER_DEDICATED || core->current == NULL || !plan_is_followed(core)))
+	if (core_is_dynamic(core) && ((core->kind != CONFIG_SCHEDULER_DEDICATED) || (core->current == NULL) ||
+				      !plan_is_followed(core))) {
 		core_need_resched(core);
+	}
 }
 
 /* Put back, it takes the short path once its guest runs. So a sleeper costs others one interrupt. */
 OUT_OF_LINE static void defer_device_interrupt(struct core *core, unsigned intid)
 {
-	if (!scheduler_wake_owner(core, intid))
+	if (!scheduler_wake_owner(core, intid)) {
 		routing_mask_stray(core, intid);
+	}
 	gic_put_back(intid);
 }
 
@@ -30,15 +32,16 @@ static void take_other(struct core *core, unsigned acknowledged)
 {
 	unsigned intid = GIC_INTID(acknowledged);
 
-	if (intid >= GIC_FIRST_SPECIAL)
+	if (intid >= GIC_FIRST_SPECIAL) {
 		return;
+	}
 	gic_drop_priority(acknowledged);
 
 	struct vcpu *vcpu;
 
 	if (intid >= GIC_FIRST_SPI) {
 		vcpu = core->current;
-		if (vcpu == NULL || !passthrough_owns(vcpu, intid)) {
+		if ((vcpu == NULL) || !passthrough_owns(vcpu, intid)) {
 			defer_device_interrupt(core, intid);
 			return;
 		}
@@ -49,15 +52,17 @@ static void take_other(struct core *core, unsigned acknowledged)
 	 * Until it has looked at the clock, this path counts towards the next switch. A guest that will not
 	 * run again before then gets its interrupt afresh, and a timer's level stays by itself.
 	 */
-	if (vcpu != NULL && machine_counter() < vcpu->context.last_piece) {
-		if (vgic_arrive(vcpu, intid))
+	if ((vcpu != NULL) && (machine_counter() < vcpu->context.last_piece)) {
+		if (vgic_arrive(vcpu, intid)) {
 			return;
+		}
 	} else if (intid >= GIC_FIRST_SPI) {
 		gic_make_pending(intid);
 	}
 	gic_deactivate(acknowledged);
-	if (intid == GIC_KICK)
+	if (intid == GIC_KICK) {
 		take_kick(core);
+	}
 }
 
 void interrupt_take(struct core *core, unsigned acknowledged)

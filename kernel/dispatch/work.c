@@ -80,17 +80,20 @@ OUT_OF_LINE void work_step(struct vcpu *vcpu)
 	bool locked = !is_member(UNLOCKED_WORK, item);
 
 	/* A restart waits without the lock, which the others need in order to stop. */
-	if ((item == WORK_RESTART && partition_has_stragglers(vcpu->partition)) ||
+	if (((item == WORK_RESTART) && partition_has_stragglers(vcpu->partition)) ||
 	    (locked && !partition_try_lock_for_step(vcpu))) {
 		machine_yield();
 		return;
 	}
 	/* Another vCPU may have stopped the partition between our look at the requests and the lock. */
-	if (vcpus_may_be_several() && locked && LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0)
+	if (vcpus_may_be_several() && locked && (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0U)) {
 		item = WORK_COLLECT;
+	}
 	work_remove(vcpu, BIT(item));
-	if (perform(vcpu, item) == REPEAT)
+	if (perform(vcpu, item) == REPEAT) {
 		work_add(vcpu, BIT(item));
-	if (locked)
+	}
+	if (locked) {
 		partition_unlock(vcpu);
+	}
 }

@@ -24,26 +24,29 @@ static bool try_lock_smmu(void)
 
 static void unlock_smmu(void)
 {
-	if (SMMU_IS_SHARED)
+	if (SMMU_IS_SHARED) {
 		unlock(&smmu_lock);
+	}
 }
 
 static bool has_masters(const struct dma *dma)
 {
-	return (dma->functions | dma->contexts) != 0;
+	return (dma->functions | dma->contexts) != 0U;
 }
 
 static bool is_watched(const struct dma *dma)
 {
-	return BOARD_HAS_SMMU && (!BOARD_HAS_CONTEXTS || dma->contexts != 0);
+	return BOARD_HAS_SMMU && (!BOARD_HAS_CONTEXTS || (dma->contexts != 0U));
 }
 
 static bool try_to_settle(const struct dma *dma)
 {
-	if (!BOARD_HAS_CONTEXTS || dma->contexts == 0)
+	if (!BOARD_HAS_CONTEXTS || (dma->contexts == 0U)) {
 		return true;
-	if (!try_lock_smmu())
+	}
+	if (!try_lock_smmu()) {
 		return false;
+	}
 
 	bool settled = smmu_settle(dma->contexts);
 
@@ -55,20 +58,22 @@ static void start_drain_time(struct dma *dma)
 {
 	uint64_t longest = functions_quiesce(dma->functions);
 
-	for (uint32_t left = dma->contexts; BOARD_HAS_CONTEXTS && left != 0; left &= left - 1)
+	for (uint32_t left = dma->contexts; BOARD_HAS_CONTEXTS && (left != 0U); left &= left - 1U) {
 		longest = greater(longest, smmu_context(lowest_member(left))->drain_ticks);
+	}
 	dma->quiet_at = machine_counter() + longest;
 }
 
 void dma_init(void)
 {
 	/* A device may have kept a transfer through the reset. */
-	bool stopped = persistent_reset_count() != 0;
+	bool stopped = persistent_reset_count() != 0U;
 
 	panic_on(smmu_start(stopped));
 	functions_init();
-	for (unsigned index = 0; index < smmu_context_count(); index++)
+	for (unsigned index = 0; index < smmu_context_count(); index++) {
 		partition_at(smmu_context(index)->partition)->dma.contexts |= BIT(index);
+	}
 	for (unsigned index = 0; index < config()->partitions.count; index++) {
 		struct dma *dma = &partition_at(index)->dma;
 
@@ -89,22 +94,25 @@ void dma_stop_all(void)
 
 	functions_forbid(LOW_BITS(config()->functions.count));
 	smmu_change(contexts, SMMU_CLOSE);
-	while (!smmu_settle(contexts) && machine_counter() < give_up)
+	while (!smmu_settle(contexts) && (machine_counter() < give_up)) {
 		machine_yield();
+	}
 }
 
 void dma_stop(struct vcpu *caller)
 {
 	struct dma *dma = &caller->partition->dma;
 
-	if (!has_masters(dma))
+	if (!has_masters(dma)) {
 		return;
+	}
 	functions_forbid(dma->functions);
 	smmu_change(dma->contexts, SMMU_CLOSE);
 	dma->state = DMA_STOPPED;
 	dma->events_read = 0;
-	if (!try_to_settle(dma))
+	if (!try_to_settle(dma)) {
 		work_add(caller, WORK(DMA));
+	}
 }
 
 bool dma_begin_draining(struct vcpu *first)
@@ -122,17 +130,19 @@ static void look_again_later(struct vcpu *first)
 {
 	const struct dma *dma = &first->partition->dma;
 
-	if (is_watched(dma))
+	if (is_watched(dma)) {
 		vcpu_set_alarm(first, ALARM_DMA, machine_counter() + config()->console_ticks);
+	}
 }
 
 bool dma_lets_start(struct vcpu *vcpu)
 {
 	struct dma *dma = &vcpu->partition->dma;
 
-	if (!has_masters(dma) || vcpu_number(vcpu) != 0)
+	if (!has_masters(dma) || (vcpu_number(vcpu) != 0U)) {
 		return true;
-	if (dma->state == DMA_ALLOWED || dma->state == DMA_SETTLING) {
+	}
+	if ((dma->state == DMA_ALLOWED) || (dma->state == DMA_SETTLING)) {
 		look_again_later(vcpu);
 		return true;
 	}
@@ -144,10 +154,11 @@ bool dma_lets_start(struct vcpu *vcpu)
 static enum outcome look(struct vcpu *first)
 {
 	struct dma *dma = &first->partition->dma;
-	bool has_read_all = !is_watched(dma) || violations_read(dma) == DONE;
+	bool has_read_all = !is_watched(dma) || (violations_read(dma) == DONE);
 
-	if (!has_read_all || (dma->state == DMA_ALLOWED && violations_raise(first)))
+	if (!has_read_all || ((dma->state == DMA_ALLOWED) && violations_raise(first))) {
 		return REPEAT;
+	}
 	if (dma->state == DMA_ALLOWED) {
 		look_again_later(first);
 		return DONE;
@@ -164,11 +175,12 @@ static enum outcome look(struct vcpu *first)
 static enum outcome look_and_settle(struct vcpu *first)
 {
 	struct dma *dma = &first->partition->dma;
-	enum outcome outcome = dma->state == DMA_SETTLING ? DONE : look(first);
-	bool settled = dma->contexts == 0 || smmu_settle(dma->contexts);
+	enum outcome outcome = (dma->state == DMA_SETTLING) ? DONE : look(first);
+	bool settled = (dma->contexts == 0U) || smmu_settle(dma->contexts);
 
-	if (outcome == DONE)
+	if (outcome == DONE) {
 		dma->state = settled ? DMA_ALLOWED : DMA_SETTLING;
+	}
 	return settled ? outcome : REPEAT;
 }
 
@@ -177,9 +189,10 @@ enum outcome dma_step(struct vcpu *vcpu)
 	const struct dma *dma = &vcpu->partition->dma;
 
 	/* Any vCPU may have stopped the partition, and then sees that through. */
-	if (dma->state == DMA_STOPPED || vcpu_number(vcpu) != 0) {
-		if (try_to_settle(dma))
+	if ((dma->state == DMA_STOPPED) || (vcpu_number(vcpu) != 0U)) {
+		if (try_to_settle(dma)) {
 			return DONE;
+		}
 	} else if (machine_counter() < dma->quiet_at) {
 		vcpu_set_alarm(vcpu, ALARM_DMA, dma->quiet_at);
 		return DONE;

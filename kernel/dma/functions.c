@@ -11,28 +11,30 @@ void functions_init(void)
 	for (unsigned index = 0; index < config()->functions.count; index++) {
 		const struct config_function *function = pci_function_at(index);
 
-		number_of_stream[function->requester] = (uint8_t)(index + 1);
+		number_of_stream[function->requester] = (uint8_t)(index + 1U);
 		partition_at(function->partition)->dma.functions |= BIT(index);
 	}
 }
 
 void functions_allow(uint32_t functions)
 {
-	for (uint32_t left = functions; left != 0; left &= left - 1)
+	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
 		pci_allow_dma(pci_function_at(lowest_member(left)));
+	}
 }
 
 void functions_forbid(uint32_t functions)
 {
-	for (uint32_t left = functions; left != 0; left &= left - 1)
+	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
 		pci_forbid_dma(pci_function_at(lowest_member(left)));
+	}
 }
 
 uint64_t functions_quiesce(uint32_t functions)
 {
 	uint64_t longest = 0;
 
-	for (uint32_t left = functions; left != 0; left &= left - 1) {
+	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
 		const struct config_function *function = pci_function_at(lowest_member(left));
 
 		pci_quiesce(function);
@@ -43,5 +45,5 @@ uint64_t functions_quiesce(uint32_t functions)
 
 uint32_t function_of_stream(uint32_t stream)
 {
-	return (stream < LENGTH(number_of_stream) ? number_of_stream[stream] : 0U) - 1U;
+	return ((stream < LENGTH(number_of_stream)) ? number_of_stream[stream] : 0U) - 1U;
 }

@@ -28,9 +28,10 @@ static uint32_t those_that_are(uint32_t among, enum standing standing)
 {
 	uint32_t found = 0;
 
-	for (uint32_t left = among; left != 0; left &= left - 1) {
-		if (culprits[lowest_member(left)].standing == standing)
+	for (uint32_t left = among; left != 0U; left &= left - 1U) {
+		if (culprits[lowest_member(left)].standing == standing) {
 			found |= BIT(lowest_member(left));
+		}
 	}
 	return found;
 }
@@ -40,8 +41,9 @@ static uint32_t note(const struct smmu_event *event)
 {
 	uint32_t index = BOARD_HAS_CONTEXTS ? event->source : function_of_stream(event->source);
 
-	if (index >= LENGTH(culprits) || culprits[index].standing != INNOCENT)
+	if ((index >= LENGTH(culprits)) || (culprits[index].standing != INNOCENT)) {
 		return 0;
+	}
 	culprits[index] = (struct culprit){.first = *event, .standing = CAUGHT};
 	return (uint32_t)BIT(index);
 }
@@ -49,26 +51,30 @@ static uint32_t note(const struct smmu_event *event)
 enum outcome violations_read(struct dma *dma)
 {
 	struct smmu_event events[EVENTS_IN_A_STEP];
-	uint32_t watched = BOARD_HAS_CONTEXTS ? those_that_are(dma->contexts, INNOCENT) : 0;
+	uint32_t watched = BOARD_HAS_CONTEXTS ? those_that_are(dma->contexts, INNOCENT) : 0U;
 	uint32_t caught = 0;
 	unsigned count = 0;
 
-	if (dma->events_read < SMMU_QUEUED_EVENTS)
+	if (dma->events_read < SMMU_QUEUED_EVENTS) {
 		count = smmu_take_events(events, LENGTH(events), watched);
-	for (unsigned index = 0; index < count; index++)
+	}
+	for (unsigned index = 0; index < count; index++) {
 		caught |= note(&events[index]);
-	if (BOARD_HAS_CONTEXTS)
+	}
+	if (BOARD_HAS_CONTEXTS) {
 		smmu_change(caught, SMMU_MUTE);
-	else
+	} else {
 		functions_forbid(caught);
-	dma->events_read = count == 0 ? 0 : dma->events_read + count;
-	return count == 0 ? DONE : REPEAT;
+	}
+	dma->events_read = (count == 0U) ? 0U : (dma->events_read + count);
+	return (count == 0U) ? DONE : REPEAT;
 }
 
 static void acquit(uint32_t set)
 {
-	for (uint32_t left = set; left != 0; left &= left - 1)
+	for (uint32_t left = set; left != 0U; left &= left - 1U) {
 		culprits[lowest_member(left)].standing = INNOCENT;
+	}
 }
 
 void violations_forget(const struct dma *dma)
@@ -84,12 +90,14 @@ bool violations_raise(struct vcpu *first)
 	uint32_t caught = those_that_are(own, CAUGHT);
 
 	acquit(forgiven);
-	if (BOARD_HAS_CONTEXTS)
+	if (BOARD_HAS_CONTEXTS) {
 		smmu_change(forgiven, SMMU_LISTEN);
-	else
+	} else {
 		functions_allow(forgiven);
-	if (caught == 0)
+	}
+	if (caught == 0U) {
 		return false;
+	}
 
 	struct culprit *culprit = &culprits[lowest_member(caught)];
 

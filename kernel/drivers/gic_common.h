@@ -12,7 +12,7 @@
 #define HYPERVISOR_LRENPIE BIT(2)
 #define HYPERVISOR_NPIE BIT(3)
 #define HYPERVISOR_EOICOUNT(hcr) FIELD(hcr, 27, 5)
-#define VTR_PREBITS(vtr) (FIELD(vtr, 26, 3) + 1)
+#define VTR_PREBITS(vtr) (FIELD(vtr, 26, 3) + 1U)
 
 #define PRIORITY_KERNEL 0x40
 /* Also the mask that lets only the kernel's through, whether or not the GIC halves Non-secure values. */
@@ -47,8 +47,9 @@ static inline void reset_shared_interrupts(uint32_t groups)
 {
 	unsigned last_word = last_shared_word();
 
-	for (unsigned word = 1; word <= last_word; word++)
-		reset_32_interrupts(BOARD_GICD_ADDRESS + sizeof(uint32_t) * word, groups);
+	for (unsigned word = 1; word <= last_word; word++) {
+		reset_32_interrupts(BOARD_GICD_ADDRESS + (sizeof(uint32_t) * word), groups);
+	}
 }
 
 static inline void enable_private(uintptr_t frame, unsigned intid, uint8_t priority)

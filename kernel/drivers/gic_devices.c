@@ -8,22 +8,22 @@
 
 static uintptr_t word_of(uintptr_t array, unsigned intid, unsigned bits_each)
 {
-	return BOARD_GICD_ADDRESS + array + intid * bits_each / 32 * sizeof(uint32_t);
+	return BOARD_GICD_ADDRESS + array + (intid * bits_each / 32U * sizeof(uint32_t));
 }
 
 static void write_bit(uintptr_t array, unsigned intid)
 {
-	write32(word_of(array, intid, 1), BIT(intid % 32));
+	write32(word_of(array, intid, 1), BIT(intid % 32U));
 }
 
 static uint32_t edge_bit(unsigned intid)
 {
-	return (uint32_t)ICFGR_EDGE << (2 * intid % 32);
+	return (uint32_t)ICFGR_EDGE << (2U * intid % 32U);
 }
 
 bool gic_has(unsigned intid)
 {
-	return intid / 32 <= last_shared_word();
+	return (intid / 32U) <= last_shared_word();
 }
 
 /* Cores come up one at a time, so no two change a word of GICD_ICFGR at once. */
@@ -31,7 +31,7 @@ void gic_set_trigger(unsigned intid, bool edge)
 {
 	uintptr_t trigger = word_of(GIC_ICFGR, intid, 2);
 
-	write32(trigger, (read32(trigger) & ~edge_bit(intid)) | (edge ? edge_bit(intid) : 0));
+	write32(trigger, (read32(trigger) & ~edge_bit(intid)) | (edge ? edge_bit(intid) : 0U));
 	write_bit(GIC_ICPENDR, intid); /* a change of trigger may make it pending */
 }
 
@@ -50,9 +50,9 @@ IN_LINE static void write_words(uintptr_t array, const struct gic_spis *spis)
 	do {
 		uint64_t word = (uint64_t)__builtin_ctzll(left);
 
-		write32(BOARD_GICD_ADDRESS + array + word * sizeof(uint32_t), bits[word]);
-		left &= left - 1;
-	} while (left != 0);
+		write32(BOARD_GICD_ADDRESS + array + (word * sizeof(uint32_t)), bits[word]);
+		left &= left - 1U;
+	} while (left != 0U);
 }
 
 void gic_mask(const struct gic_spis *spis)
@@ -66,7 +66,7 @@ bool gic_has_masked(void)
 	uint32_t control = read32(BOARD_GICD_ADDRESS + GICD_CTLR);
 
 	BARRIER("dsb sy");
-	return BOARD_GIC_VERSION == 2 || (control & GICD_CTLR_RWP) == 0;
+	return (BOARD_GIC_VERSION == 2) || ((control & GICD_CTLR_RWP) == 0U);
 }
 
 /* The GIC's answer also stands for other cores' writes, which could keep it busy for ever. */
@@ -75,20 +75,23 @@ OUT_OF_LINE bool gic_await_masking(uint64_t deadline)
 	for (;;) {
 		bool in_time = machine_counter() < deadline;
 
-		if (gic_has_masked())
+		if (gic_has_masked()) {
 			return true;
-		if (!in_time)
+		}
+		if (!in_time) {
 			return false;
+		}
 	}
 }
 
 void gic_mask_all_of(unsigned core)
 {
-	for (unsigned word = last_shared_word(); word != 0; word--) {
-		for (uint32_t left = read32(word_of(GIC_ISENABLER, 32 * word, 1)); left != 0;
-		     left &= left - 1) {
-			if (gic_is_routed_to(32 * word + lowest_member(left), core))
-				gic_mask_one(32 * word + lowest_member(left));
+	for (unsigned word = last_shared_word(); word != 0U; word--) {
+		for (uint32_t left = read32(word_of(GIC_ISENABLER, 32U * word, 1)); left != 0U;
+		     left &= left - 1U) {
+			if (gic_is_routed_to((32U * word) + lowest_member(left), core)) {
+				gic_mask_one((32U * word) + lowest_member(left));
+			}
 		}
 	}
 }
@@ -126,7 +129,8 @@ void gic_make_pending(unsigned intid)
 /* A level is still there if its device still wants it to be. */
 MEASURED_PATH void gic_put_back(unsigned intid)
 {
-	if ((read32(word_of(GIC_ICFGR, intid, 2)) & edge_bit(intid)) != 0)
+	if ((read32(word_of(GIC_ICFGR, intid, 2)) & edge_bit(intid)) != 0U) {
 		gic_make_pending(intid);
+	}
 	write_bit(GIC_ICACTIVER, intid);
 }

@@ -17,8 +17,8 @@
 #define GICC_CTLR_ENABLE BIT(0)
 #define GICC_CTLR_BYPASS (LOW_BITS(4) << 5)
 #define GICC_CTLR_EOIMODE BIT(9)
-#define GICC_APR_COUNT 4
-#define GICH_VTR_LISTS(vtr) (FIELD(vtr, 0, 6) + 1)
+#define GICC_APR_COUNT 4U
+#define GICH_VTR_LISTS(vtr) (FIELD(vtr, 0, 6) + 1U)
 #define ALL_IN_GROUP0 0
 
 /* The bit that stands for each core in a list of targets. It need not follow the core's affinity. */
@@ -34,25 +34,29 @@ const char *gic_init(void)
 
 static void reset_private_interrupts(void)
 {
-	reset_32_interrupts(GICD(0), ALL_IN_GROUP0);
-	for (unsigned offset = 0; offset < GIC_SGI_COUNT; offset += WORD)
+	reset_32_interrupts(GICD(0U), ALL_IN_GROUP0);
+	for (unsigned offset = 0; offset < GIC_SGI_COUNT; offset += WORD) {
 		write32(GICD(GICD_CPENDSGIR + offset), UINT32_MAX);
+	}
 }
 
 const char *gic_init_core(unsigned core)
 {
 	uint32_t vtr = read32(GICH(GICH_VTR));
 
-	if (GICH_VTR_LISTS(vtr) < GIC_LISTS || VTR_PREBITS(vtr) != GIC_PRIORITY_BITS)
+	if ((GICH_VTR_LISTS(vtr) < GIC_LISTS) || (VTR_PREBITS(vtr) != GIC_PRIORITY_BITS)) {
 		return GIC_TOO_POOR;
+	}
 	target_bits[core] = (uint8_t)read32(GICD(GICD_ITARGETSR));
 	reset_private_interrupts();
-	enable_private_interrupts(GICD(0));
+	enable_private_interrupts(GICD(0U));
 	write32(GICH(GICH_HCR), 0);
-	for (unsigned index = 0; index < GICH_VTR_LISTS(vtr); index++)
+	for (unsigned index = 0; index < GICH_VTR_LISTS(vtr); index++) {
 		gic_write_list(index, 0);
-	for (unsigned index = 0; index < GICC_APR_COUNT; index++)
+	}
+	for (unsigned index = 0; index < GICC_APR_COUNT; index++) {
 		write32(GICC(GICC_APR + WORD * index), 0);
+	}
 	write32(GICC(GICC_PMR), PRIORITY_ANY);
 	write32(GICC(GICC_CTLR),
 		(read32(GICC(GICC_CTLR)) & GICC_CTLR_BYPASS) | GICC_CTLR_EOIMODE | GICC_CTLR_ENABLE);
@@ -95,7 +99,7 @@ void gic_deactivate(unsigned acknowledged)
 
 bool gic_is_pending(struct gic_frame frame, unsigned intid)
 {
-	return is_member(read32(frame.address + GIC_ISPENDR + intid / 32 * WORD), intid % 32);
+	return is_member(read32(frame.address + GIC_ISPENDR + (intid / 32U * WORD)), intid % 32U);
 }
 
 void gic_route(unsigned intid, unsigned core)
@@ -107,7 +111,7 @@ void gic_route(unsigned intid, unsigned core)
 bool gic_is_routed_to(unsigned intid, unsigned core)
 {
 	BARRIER("dsb sy"); /* after all that the caller has stored */
-	return FIELD(read32(GICD(GICD_ITARGETSR + intid / WORD * WORD)), intid % WORD * 8, 8) ==
+	return FIELD(read32(GICD(GICD_ITARGETSR + intid / WORD * WORD)), intid % WORD * 8U, 8) ==
 	       target_bits[core];
 }
 
@@ -115,7 +119,7 @@ void gic_kick_if(unsigned core, bool wanted)
 {
 	BARRIER("dsb ishst"); /* the request must be there before the interrupt */
 	write32(GICD(GICD_SGIR),
-		((uint32_t)wanted * target_bits[core]) << GICD_SGIR_TARGETS_SHIFT | GIC_KICK);
+		(((uint32_t)wanted * target_bits[core]) << GICD_SGIR_TARGETS_SHIFT) | GIC_KICK);
 }
 
 void gic_clear_kick(struct gic_frame frame)
@@ -148,8 +152,9 @@ void gic_save_context(struct gic_frame frame, struct gic_context *context)
 	/* The guest's last writes to its CPU interface must not land on the next guest's. */
 	BARRIER("dsb sy");
 #pragma GCC unroll 4
-	for (unsigned index = 0; index < GIC_LISTS; index++)
+	for (unsigned index = 0; index < GIC_LISTS; index++) {
 		context->list[index] = gic_read_list(index);
+	}
 	context->control = read32(GICH(GICH_HCR));
 	context->guest_control = read32(GICH(GICH_VMCR));
 	context->active_priorities[0] = read32(GICH(GICH_APR));
@@ -163,8 +168,9 @@ void gic_load_context(struct gic_frame frame, const struct gic_context *context)
 	write32(frame.address + GIC_ICACTIVER, GUEST_TIMERS);
 	write32(frame.address + GIC_ISACTIVER, context->active_timers);
 #pragma GCC unroll 4
-	for (unsigned index = 0; index < GIC_LISTS; index++)
+	for (unsigned index = 0; index < GIC_LISTS; index++) {
 		gic_write_list(index, context->list[index]);
+	}
 	write32(GICH(GICH_VMCR), (uint32_t)context->guest_control);
 	write32(GICH(GICH_APR), (uint32_t)context->active_priorities[0]);
 	write32(GICH(GICH_HCR), (uint32_t)context->control | HYPERVISOR_EN);
@@ -191,8 +197,8 @@ void gic_write_list(unsigned index, uint64_t entry)
 /* GICV_DIR cannot be trapped, so a deactivation of what is in no list register is only counted. */
 void gic_watch(bool pending_left_out, bool active_left_out)
 {
-	write32(GICH(GICH_HCR), HYPERVISOR_EN | (pending_left_out ? HYPERVISOR_NPIE : 0) |
-					(active_left_out ? HYPERVISOR_LRENPIE : 0));
+	write32(GICH(GICH_HCR), HYPERVISOR_EN | (pending_left_out ? HYPERVISOR_NPIE : 0U) |
+					(active_left_out ? HYPERVISOR_LRENPIE : 0U));
 	BARRIER("dsb sy"); /* the list registers must be complete before the guest looks */
 }
 

@@ -7,7 +7,7 @@
 #define ICC_SRE_SYSTEM_REGISTERS 7 /* SRE, DFB and DIB. Enable is clear, so EL1 cannot change its own. */
 #define ICC_CTLR_EOIMODE BIT(1)
 #define ICH_HCR_TDIR BIT(14)
-#define ICH_VTR_LISTS(vtr) (FIELD(vtr, 0, 5) + 1)
+#define ICH_VTR_LISTS(vtr) (FIELD(vtr, 0, 5) + 1U)
 #define ALL_IN_GROUP1 UINT32_MAX
 #define NO_ANSWER "the GIC does not answer"
 
@@ -20,9 +20,10 @@ OUT_OF_LINE static bool await_clear(uintptr_t address, uint32_t bit)
 	uint64_t deadline = machine_counter() + machine_counter_frequency();
 	bool in_time = true;
 
-	while ((read32(address) & bit) != 0) {
-		if (!in_time)
+	while ((read32(address) & bit) != 0U) {
+		if (!in_time) {
 			return false;
+		}
 		in_time = machine_counter() < deadline;
 	}
 	return true;
@@ -37,8 +38,9 @@ static bool control_distributor(uint32_t control)
 /* The kernel's tables end at INTID 1023, so none of GICv3.1's extended ranges may be left enabled. */
 static void mask_extended(uintptr_t first_word, uint64_t words)
 {
-	for (unsigned word = 0; word < words; word++)
-		write32(first_word + sizeof(uint32_t) * word, UINT32_MAX);
+	for (unsigned word = 0; word < words; word++) {
+		write32(first_word + (sizeof(uint32_t) * word), UINT32_MAX);
+	}
 }
 
 const char *gic_init(void)
@@ -46,14 +48,17 @@ const char *gic_init(void)
 	uint32_t type = read32(BOARD_GICD_ADDRESS + GICD_TYPER);
 
 	if (!control_distributor(read32(BOARD_GICD_ADDRESS + GICD_CTLR) & GICD_CTLR_ARE) ||
-	    !control_distributor(GICD_CTLR_ARE))
+	    !control_distributor(GICD_CTLR_ARE)) {
 		return NO_ANSWER;
+	}
 	reset_shared_interrupts(ALL_IN_GROUP1);
-	if ((type & GICD_TYPER_ESPI) != 0)
-		mask_extended(BOARD_GICD_ADDRESS + GICD_ICENABLER_EXTENDED, GICD_TYPER_ESPI_RANGE(type) + 1);
+	if ((type & GICD_TYPER_ESPI) != 0U) {
+		mask_extended(BOARD_GICD_ADDRESS + GICD_ICENABLER_EXTENDED, GICD_TYPER_ESPI_RANGE(type) + 1U);
+	}
 	if (!await_clear(BOARD_GICD_ADDRESS + GICD_CTLR, GICD_CTLR_RWP) ||
-	    !control_distributor(GICD_CTLR_ARE | GICD_CTLR_ENABLE_GRP1))
+	    !control_distributor(GICD_CTLR_ARE | GICD_CTLR_ENABLE_GRP1)) {
 		return NO_ANSWER;
+	}
 	return NULL;
 }
 
@@ -61,18 +66,19 @@ const char *gic_init(void)
 static uintptr_t find_redistributor(uint64_t affinity)
 {
 	static const uint64_t regions[][2] = {BOARD_GICR_REGIONS}; /* each one's address and size */
-	uint64_t packed = FIELD(affinity, 32, 8) << 24 | FIELD(affinity, 0, 24);
+	uint64_t packed = (FIELD(affinity, 32, 8) << 24) | FIELD(affinity, 0, 24);
 
 	for (unsigned region = 0; region < LENGTH(regions); region++) {
 		uint64_t type = 0;
 
-		for (uint64_t offset = 0; offset < regions[region][1] && (type & GICR_TYPER_LAST) == 0;
-		     offset += BOARD_GICR_STRIDE != 0 ? BOARD_GICR_STRIDE
-						      : (uint64_t)GIC_FRAME_SIZE *
-								((type & GICR_TYPER_VLPIS) != 0 ? 4 : 2)) {
+		for (uint64_t offset = 0; (offset < regions[region][1]) && ((type & GICR_TYPER_LAST) == 0U);
+		     offset += (BOARD_GICR_STRIDE != 0) ? BOARD_GICR_STRIDE
+							: ((uint64_t)GIC_FRAME_SIZE *
+							   (((type & GICR_TYPER_VLPIS) != 0U) ? 4U : 2U))) {
 			type = read64(regions[region][0] + offset + GICR_TYPER);
-			if (type >> GICR_TYPER_AFFINITY_SHIFT == packed)
+			if ((type >> GICR_TYPER_AFFINITY_SHIFT) == packed) {
 				return regions[region][0] + offset;
+			}
 		}
 	}
 	return 0;
@@ -83,23 +89,29 @@ static const char *init_redistributor(uintptr_t base)
 	uintptr_t frame = base + GIC_FRAME_SIZE;
 
 	write32(base + GICR_WAKER, read32(base + GICR_WAKER) & ~GICR_WAKER_PROCESSOR_SLEEP);
-	if (!await_clear(base + GICR_WAKER, GICR_WAKER_CHILDREN_ASLEEP))
+	if (!await_clear(base + GICR_WAKER, GICR_WAKER_CHILDREN_ASLEEP)) {
 		return NO_ANSWER;
+	}
 	reset_32_interrupts(frame, ALL_IN_GROUP1);
 	mask_extended(frame + GIC_ICENABLER + sizeof(uint32_t), GICR_TYPER_PPINUM(read64(base + GICR_TYPER)));
 	write32(base + GICR_CTLR, read32(base + GICR_CTLR) & ~GICR_CTLR_ENABLE_LPIS);
-	if (!await_clear(base + GICR_CTLR, GICR_CTLR_RWP))
+	if (!await_clear(base + GICR_CTLR, GICR_CTLR_RWP)) {
 		return NO_ANSWER;
+	}
 	/* Their INTIDs lie past the kernel's tables, and their own tables in RAM that we give away. */
-	if ((read32(base + GICR_CTLR) & GICR_CTLR_ENABLE_LPIS) != 0)
+	if ((read32(base + GICR_CTLR) & GICR_CTLR_ENABLE_LPIS) != 0U) {
 		return "the boot loader has enabled LPIs, and this GIC cannot disable them";
+	}
 	enable_private_interrupts(frame);
 	return NULL;
 }
 
-#define CLEAR_SPARE_LIST(index) \
-	if (count > (index))    \
-	WRITE_REGISTER(ich_lr##index##_el2, 0)
+#define CLEAR_SPARE_LIST(index)                                 \
+	do {                                                    \
+		if (count > index##U) {                         \
+			WRITE_REGISTER(ich_lr##index##_el2, 0); \
+		}                                               \
+	} while (false)
 
 /* They reset to unknown values, and the kernel never looks at them again. */
 static void clear_spare_lists(uint64_t count)
@@ -127,14 +139,17 @@ const char *gic_init_core(unsigned core)
 
 	uint64_t vtr = READ_REGISTER(ich_vtr_el2);
 
-	if (redistributor == 0 || ICH_VTR_LISTS(vtr) < GIC_LISTS || VTR_PREBITS(vtr) != GIC_PRIORITY_BITS)
+	if ((redistributor == 0U) || (ICH_VTR_LISTS(vtr) < GIC_LISTS) ||
+	    (VTR_PREBITS(vtr) != GIC_PRIORITY_BITS)) {
 		return GIC_TOO_POOR;
+	}
 	private_frames[core] = redistributor + GIC_FRAME_SIZE;
 
 	const char *problem = init_redistributor(redistributor);
 
-	if (problem != NULL)
+	if (problem != NULL) {
 		return problem;
+	}
 	WRITE_REGISTER(icc_sre_el1, ICC_SRE_SYSTEM_REGISTERS);
 	WRITE_REGISTER(ich_hcr_el2, 0);
 	clear_spare_lists(ICH_VTR_LISTS(vtr));
@@ -151,8 +166,9 @@ void gic_stop_core(unsigned core)
 {
 	uintptr_t frame = private_frames[core];
 
-	if (frame == 0)
+	if (frame == 0U) {
 		return;
+	}
 	WRITE_REGISTER(ich_hcr_el2, 0);
 	WRITE_REGISTER(icc_igrpen1_el1, 0);
 	BARRIER("isb; dsb sy");
@@ -191,13 +207,14 @@ bool gic_is_pending(struct gic_frame frame, unsigned intid)
 
 void gic_route(unsigned intid, unsigned core)
 {
-	write64(BOARD_GICD_ADDRESS + GICD_IROUTER + sizeof(uint64_t) * intid, machine_affinity(core));
+	write64(BOARD_GICD_ADDRESS + GICD_IROUTER + (sizeof(uint64_t) * intid), machine_affinity(core));
 }
 
 bool gic_is_routed_to(unsigned intid, unsigned core)
 {
 	BARRIER("dsb sy"); /* after all that the caller has stored */
-	return read64(BOARD_GICD_ADDRESS + GICD_IROUTER + sizeof(uint64_t) * intid) == machine_affinity(core);
+	return read64(BOARD_GICD_ADDRESS + GICD_IROUTER + (sizeof(uint64_t) * intid)) ==
+	       machine_affinity(core);
 }
 
 void gic_kick_if(unsigned core, bool wanted)
@@ -310,8 +327,8 @@ void gic_write_list(unsigned index, uint64_t entry)
 
 void gic_watch(bool pending_left_out, bool active_left_out)
 {
-	WRITE_REGISTER(ich_hcr_el2, HYPERVISOR_EN | (pending_left_out ? HYPERVISOR_NPIE : 0) |
-					    (active_left_out ? HYPERVISOR_LRENPIE | ICH_HCR_TDIR : 0));
+	WRITE_REGISTER(ich_hcr_el2, HYPERVISOR_EN | (pending_left_out ? HYPERVISOR_NPIE : 0U) |
+					    (active_left_out ? HYPERVISOR_LRENPIE | ICH_HCR_TDIR : 0U));
 }
 
 unsigned gic_unlisted_ends(void)

@@ -17,8 +17,9 @@ static inline bool smmu_await(uintptr_t address, uint32_t mask, uint32_t value)
 	uint64_t give_up = machine_counter() + machine_counter_frequency();
 
 	while ((read32(address) & mask) != value) {
-		if (machine_counter() > give_up)
+		if (machine_counter() > give_up) {
 			return (read32(address) & mask) == value;
+		}
 	}
 	return true;
 }

@@ -4,20 +4,21 @@
 
 #include "drivers/smmu_common.h"
 
-#define CMDQ_PROD REGISTER(0x98)
-#define CMDQ_CONS REGISTER(0x9c)
+#define CMDQ_PROD REGISTER(0x98U)
+#define CMDQ_CONS REGISTER(0x9cU)
 
 /* The queue always holds the same commands, which empty the SMMU's caches. A flip of this bit gives them all.
  */
-#define COMMAND_BITS 2
+#define COMMAND_BITS 2U
 #define COMMANDS_WRAP BIT(COMMAND_BITS)
-#define COMMANDS_POSITION LOW_BITS(COMMAND_BITS + 1)
+#define COMMANDS_POSITION LOW_BITS(COMMAND_BITS + 1U)
 
 /* After the kernel has written what the SMMU reads, and before it reads what the SMMU has written. */
 static inline void smmu_share(const void *bytes, uint64_t size)
 {
-	if (!BOARD_SMMU_IS_COHERENT)
+	if (!BOARD_SMMU_IS_COHERENT) {
 		machine_flush(bytes, size);
+	}
 }
 
 #if BOARD_HAS_CONTEXTS

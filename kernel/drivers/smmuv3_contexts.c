@@ -5,7 +5,7 @@
 #define CD_EPD0 14
 #define CD_R 45
 
-#define ENTRY_WORDS 8
+#define ENTRY_WORDS 8U
 
 struct descriptor {
 	uint64_t control;
@@ -34,17 +34,19 @@ static void set_flag(unsigned context, unsigned bit, bool value)
 	volatile uint8_t *bytes = (void *)descriptor_of(context);
 	uint64_t word = smmu_context(context)->control & ~BIT(bit);
 
-	if (value)
+	if (value) {
 		word |= BIT(bit);
-	bytes[bit / 8] = (uint8_t)(word >> (bit & ~7U));
+	}
+	bytes[bit / 8U] = (uint8_t)(word >> (bit & ~7U));
 }
 
 /* A closed context records nothing, or a halted partition's device could fill the queue. */
 static void change_descriptor(unsigned context, enum smmu_change change)
 {
-	set_flag(context, CD_R, change == SMMU_OPEN || change == SMMU_LISTEN);
-	if (change == SMMU_OPEN || change == SMMU_CLOSE)
+	set_flag(context, CD_R, (change == SMMU_OPEN) || (change == SMMU_LISTEN));
+	if ((change == SMMU_OPEN) || (change == SMMU_CLOSE)) {
 		set_flag(context, CD_EPD0, change == SMMU_CLOSE);
+	}
 	smmu_share(descriptor_of(context), sizeof(struct descriptor));
 }
 
@@ -62,10 +64,12 @@ void smmu_write_descriptors(bool closed)
 
 void smmu_change(uint32_t contexts, enum smmu_change change)
 {
-	if (contexts == 0)
+	if (contexts == 0U) {
 		return;
-	for (uint32_t left = contexts; left != 0; left &= left - 1)
+	}
+	for (uint32_t left = contexts; left != 0U; left &= left - 1U) {
 		change_descriptor(lowest_member(left), change);
+	}
 	/* Another core may be the one that tells the SMMU. */
 	BARRIER("dsb sy");
 	STORE_RELEASE(&is_stale, 1);
@@ -73,7 +77,7 @@ void smmu_change(uint32_t contexts, enum smmu_change change)
 
 static uint32_t produced(void)
 {
-	return rounds % 2 == 0 ? COMMANDS_WRAP : 0;
+	return ((rounds % 2U) == 0U) ? COMMANDS_WRAP : 0U;
 }
 
 static bool is_idle(void)
@@ -84,9 +88,10 @@ static bool is_idle(void)
 bool smmu_settle(uint32_t contexts)
 {
 	(void)contexts;
-	if (!is_idle())
+	if (!is_idle()) {
 		return false;
-	if (LOAD_ACQUIRE(&is_stale) != 0) {
+	}
+	if (LOAD_ACQUIRE(&is_stale) != 0U) {
 		STORE_RELEASE(&is_stale, 0);
 		rounds++;
 		BARRIER("dsb sy");
@@ -112,8 +117,9 @@ uint32_t smmu_source_of(uint32_t stream)
 	const uint64_t *entries = table_at(config()->stream_table);
 	uint64_t place = stream;
 
-	if (stream >> smmu_stream_bits() != 0)
+	if ((stream >> smmu_stream_bits()) != 0U) {
 		return UINT32_MAX;
+	}
 	if (smmu_stream_bits() > CONFIG_LINEAR_STREAM_BITS) {
 		entries = table_at(entries[stream >> CONFIG_STREAM_SPLIT]);
 		place &= LOW_BITS(CONFIG_STREAM_SPLIT);

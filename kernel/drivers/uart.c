@@ -17,20 +17,22 @@ void uart_init(void)
 
 bool uart_try_send(char byte)
 {
-	if (BOARD_UART_BURST > 1 && room != 0)
+	if ((BOARD_UART_BURST > 1) && (room != 0U)) {
 		room--;
-	else if (BOARD_UART_TRANSMIT_READY())
+	} else if (BOARD_UART_TRANSMIT_READY()) {
 		room = BOARD_UART_BURST - 1;
-	else
+	} else {
 		return false;
+	}
 	BOARD_UART_TRANSMIT((uint8_t)byte);
 	return true;
 }
 
 bool uart_receive(uint8_t *byte)
 {
-	if (!BOARD_UART_RECEIVE_READY())
+	if (!BOARD_UART_RECEIVE_READY()) {
 		return false;
+	}
 	BOARD_UART_RECEIVE(*byte);
 	return true;
 }

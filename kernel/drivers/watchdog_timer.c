@@ -3,27 +3,27 @@
 #include <board.h>
 #include <watchdog_timer.h>
 
-#define SBSA_WCS 0x000
-#define SBSA_WOR 0x008
-#define SBSA_WOR_HIGH 0x00c /* reserved in the first version */
+#define SBSA_WCS 0x000U
+#define SBSA_WOR 0x008U
+#define SBSA_WOR_HIGH 0x00cU /* reserved in the first version */
 #define SBSA_WCS_EN BIT(0)
 
-#define SP805_LOAD 0x000
-#define SP805_CONTROL 0x008
-#define SP805_INTCLR 0x00c
-#define SP805_LOCK 0xc00
+#define SP805_LOAD 0x000U
+#define SP805_CONTROL 0x008U
+#define SP805_INTCLR 0x00cU
+#define SP805_LOCK 0xc00U
 #define SP805_CONTROL_INTEN BIT(0)
 #define SP805_CONTROL_RESEN BIT(1)
 #define SP805_UNLOCK 0x1acce551
 
-#define CADENCE_MODE 0x0
-#define CADENCE_CONTROL 0x4
-#define CADENCE_RESTART 0x8
-#define CADENCE_MODE_ZKEY 0xabc000
+#define CADENCE_MODE 0x0U
+#define CADENCE_CONTROL 0x4U
+#define CADENCE_RESTART 0x8U
+#define CADENCE_MODE_ZKEY 0xabc000U
 #define CADENCE_MODE_WDEN BIT(0)
 #define CADENCE_MODE_RSTEN BIT(1)
-#define CADENCE_MODE_LENGTHS 0x1c0 /* of the pulses, as after a reset */
-#define CADENCE_CONTROL_CKEY 0x920000
+#define CADENCE_MODE_LENGTHS 0x1c0U /* of the pulses, as after a reset */
+#define CADENCE_CONTROL_CKEY 0x920000U
 #define CADENCE_RESTART_RSTKEY 0x1999
 
 enum watchdog_kind {
@@ -40,7 +40,7 @@ static const struct watchdog_timer {
 
 void watchdog_timer_stop_all(void)
 {
-	for (const struct watchdog_timer *timer = timers; timer < timers + LENGTH(timers); timer++) {
+	for (const struct watchdog_timer *timer = timers; timer < (timers + LENGTH(timers)); timer++) {
 		if (timer->kind == SBSA) {
 			write32(timer->base + SBSA_WCS, 0);
 		} else if (timer->kind == SP805) {

@@ -17,28 +17,31 @@
 
 static bool is_little_endian_a64(const struct context *context)
 {
-	return (context->guest.pstate & PSTATE_AARCH32) == 0 &&
-	       (READ_REGISTER(sctlr_el1) & (came_from_el0(context) ? SCTLR_E0E : SCTLR_EE)) == 0;
+	return ((context->guest.pstate & PSTATE_AARCH32) == 0U) &&
+	       ((READ_REGISTER(sctlr_el1) & (came_from_el0(context) ? SCTLR_E0E : SCTLR_EE)) == 0U);
 }
 
 /* The guest's stack pointers stay in their registers while it is loaded. */
 static uint64_t read_base(const struct vcpu *vcpu, unsigned number)
 {
-	if (number < LENGTH(vcpu->context.guest.x))
+	if (number < LENGTH(vcpu->context.guest.x)) {
 		return vcpu->context.guest.x[number];
-	return (vcpu->context.guest.pstate & PSTATE_SP) != 0 ? READ_REGISTER(sp_el1) : READ_REGISTER(sp_el0);
+	}
+	return ((vcpu->context.guest.pstate & PSTATE_SP) != 0U) ? READ_REGISTER(sp_el1)
+								: READ_REGISTER(sp_el0);
 }
 
 static void write_back(struct vcpu *vcpu, const struct decoded *decoded)
 {
 	uint64_t value = read_base(vcpu, decoded->base) + (uint64_t)decoded->advance;
 
-	if (decoded->base < LENGTH(vcpu->context.guest.x))
+	if (decoded->base < LENGTH(vcpu->context.guest.x)) {
 		vcpu->context.guest.x[decoded->base] = value;
-	else if ((vcpu->context.guest.pstate & PSTATE_SP) != 0)
+	} else if ((vcpu->context.guest.pstate & PSTATE_SP) != 0U) {
 		WRITE_REGISTER(sp_el1, value);
-	else
+	} else {
 		WRITE_REGISTER(sp_el0, value);
+	}
 }
 
 /* The abort vouches for one page and one direction, and may name any byte of the access. */
@@ -46,8 +49,9 @@ static bool matches_abort(const struct access *access, uint64_t start, uint64_t 
 {
 	uint64_t size = (uint64_t)access->size * access->count;
 
-	return access->is_write == ((esr & ESR_WNR) != 0) && FIELD(far - start, 0, UNTAGGED_BITS) < size &&
-	       (start & (access->size - 1U)) == 0 && start % CONFIG_PAGE_SIZE + size <= CONFIG_PAGE_SIZE;
+	return (access->is_write == ((esr & ESR_WNR) != 0U)) &&
+	       (FIELD(far - start, 0, UNTAGGED_BITS) < size) && ((start & (access->size - 1U)) == 0U) &&
+	       (((start % CONFIG_PAGE_SIZE) + size) <= CONFIG_PAGE_SIZE);
 }
 
 /* The guest ran the instruction by a translation that it has since withdrawn. Without it, it takes its own
@@ -67,20 +71,24 @@ OUT_OF_LINE enum outcome emulate_decoded_access(struct vcpu *vcpu, uint64_t esr)
 	uint32_t instruction = 0;
 
 	if (!is_unmapped_access(esr) || !is_little_endian_a64(&vcpu->context) || companion_is_inside(vcpu) ||
-	    !(is_handed_over || devices_claim(vcpu, page)))
+	    !(is_handed_over || devices_claim(vcpu, page))) {
 		return REFUSED;
-	if (!guest_fetch(vcpu, (struct guest_address){vcpu->context.guest.pc}, (uint8_t *)&instruction))
+	}
+	if (!guest_fetch(vcpu, (struct guest_address){vcpu->context.guest.pc}, (uint8_t *)&instruction)) {
 		return fetch_again(vcpu->context.guest.pc);
-	if (!decode_access(instruction, &decoded))
+	}
+	if (!decode_access(instruction, &decoded)) {
 		return REFUSED;
+	}
 
 	uint64_t start = read_base(vcpu, decoded.base) + (uint64_t)decoded.offset;
 	uint64_t first = guest_register(vcpu, decoded.access.registers[0]);
 	uint64_t second = guest_register(vcpu, decoded.access.registers[1]);
 
-	if (!matches_abort(&decoded.access, start, far, esr))
+	if (!matches_abort(&decoded.access, start, far, esr)) {
 		return REFUSED;
-	decoded.access.address = page | start % CONFIG_PAGE_SIZE;
+	}
+	decoded.access.address = page | (start % CONFIG_PAGE_SIZE);
 	if (is_handed_over) {
 		if (companion_take(vcpu)) {
 			write_back(vcpu, &decoded);
@@ -92,7 +100,8 @@ OUT_OF_LINE enum outcome emulate_decoded_access(struct vcpu *vcpu, uint64_t esr)
 
 	enum outcome outcome = decoding_perform(vcpu, &decoded.access, first, second);
 
-	if (outcome == DONE)
+	if (outcome == DONE) {
 		write_back(vcpu, &decoded);
+	}
 	return outcome;
 }

@@ -51,18 +51,19 @@ enum outcome emulate_system_instruction(struct vcpu *vcpu, uint64_t esr);
 /* Register 31 is XZR in every instruction that the kernel emulates. */
 static inline uint64_t guest_register(const struct vcpu *vcpu, uint64_t number)
 {
-	return number < LENGTH(vcpu->context.guest.x) ? vcpu->context.guest.x[number] : 0;
+	return (number < LENGTH(vcpu->context.guest.x)) ? vcpu->context.guest.x[number] : 0U;
 }
 
 static inline void set_guest_register(struct vcpu *vcpu, uint64_t number, uint64_t value)
 {
-	if (number < LENGTH(vcpu->context.guest.x))
+	if (number < LENGTH(vcpu->context.guest.x)) {
 		vcpu->context.guest.x[number] = value;
+	}
 }
 
 static inline bool is_unmapped_access(uint64_t esr)
 {
-	return (ESR_FSC(esr) & ~FSC_LEVEL_MASK) == FSC_TRANSLATION && (esr & ESR_S1PTW) == 0;
+	return ((ESR_FSC(esr) & ~FSC_LEVEL_MASK) == FSC_TRANSLATION) && ((esr & ESR_S1PTW) == 0U);
 }
 
 static inline void step_past(struct vcpu *vcpu)

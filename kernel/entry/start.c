@@ -28,18 +28,21 @@ void entry_init_core(unsigned core)
 void entry_boot(uint64_t current_el)
 {
 	uart_init();
-	if (current_el != CURRENTEL_EL2)
+	if (current_el != CURRENTEL_EL2) {
 		panic("the image was not started at EL2");
+	}
 	WRITE_REGISTER(tpidr_el2, kernel_stacks + 1);
-	if ((READ_REGISTER(mpidr_el1) & MPIDR_AFFINITY) != machine_affinity(0))
+	if ((READ_REGISTER(mpidr_el1) & MPIDR_AFFINITY) != machine_affinity(0)) {
 		panic_with_value("the boot core's affinity is ", READ_REGISTER(mpidr_el1) & MPIDR_AFFINITY,
 				 machine_affinity(0), 16);
+	}
 	panic_on(features_missing());
 	boot_take_inherited_error();
 	heartbeat_stop();
 	config_check();
-	if (!BOARD_HAS_PSCI && SMP_MOST_CORES > 1)
+	if (!BOARD_HAS_PSCI && (SMP_MOST_CORES > 1U)) {
 		spin_table_release((uintptr_t)entry_secondary_reset);
+	}
 	entry_enable_mmu(machine_blob() + config()->el2_table);
 	heartbeat_init();
 	panic_on(gic_init());

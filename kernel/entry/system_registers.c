@@ -7,15 +7,15 @@
 #include <board.h>
 #include <speculation.h>
 
-#define ACTLR_EL1 ENCODING(3, 0, 1, 0, 1)
-#define ICC_DIR_EL1 ENCODING(3, 0, 12, 11, 1)
-#define ICC_SGI1R_EL1 ENCODING(3, 0, 12, 11, 5)
-#define ICC_ASGI1R_EL1 ENCODING(3, 0, 12, 11, 6)
-#define ICC_SGI0R_EL1 ENCODING(3, 0, 12, 11, 7)
-#define ICC_SRE_EL1 ENCODING(3, 0, 12, 12, 5)
-#define DC_ISW ENCODING(1, 0, 7, 6, 2)
-#define DC_CSW ENCODING(1, 0, 7, 10, 2)
-#define DC_CISW ENCODING(1, 0, 7, 14, 2)
+#define ACTLR_EL1 ENCODING(3U, 0U, 1U, 0U, 1U)
+#define ICC_DIR_EL1 ENCODING(3U, 0U, 12U, 11U, 1U)
+#define ICC_SGI1R_EL1 ENCODING(3U, 0U, 12U, 11U, 5U)
+#define ICC_ASGI1R_EL1 ENCODING(3U, 0U, 12U, 11U, 6U)
+#define ICC_SGI0R_EL1 ENCODING(3U, 0U, 12U, 11U, 7U)
+#define ICC_SRE_EL1 ENCODING(3U, 0U, 12U, 12U, 5U)
+#define DC_ISW ENCODING(1U, 0U, 7U, 6U, 2U)
+#define DC_CSW ENCODING(1U, 0U, 7U, 10U, 2U)
+#define DC_CISW ENCODING(1U, 0U, 7U, 14U, 2U)
 
 #define HAS_GIC_REGISTERS (BOARD_GIC_VERSION == 3)
 #define ICC_SRE_FIXED 7 /* SRE, DFB and DIB */
@@ -24,30 +24,32 @@
 
 static bool is_id_register(uint64_t esr)
 {
-	return (esr & ENCODING(3, 7, 15, 8, 0)) == ENCODING(3, 0, 0, 0, 0);
+	return (esr & ENCODING(3U, 7U, 15U, 8U, 0U)) == ENCODING(3U, 0U, 0U, 0U, 0U);
 }
 
 /* Debug and trace have op0 2. The performance monitors have these two corners of op0 3. */
 static bool is_debug_or_monitor(uint64_t esr)
 {
-	return ESR_OP0(esr) == 2 || (ESR_OP0(esr) == 3 && ((ESR_CRN(esr) == 9 && ESR_CRM(esr) >= 12) ||
-							   (ESR_CRN(esr) == 14 && ESR_CRM(esr) >= 8)));
+	return (ESR_OP0(esr) == 2U) ||
+	       ((ESR_OP0(esr) == 3U) && (((ESR_CRN(esr) == 9U) && (ESR_CRM(esr) >= 12U)) ||
+					 ((ESR_CRN(esr) == 14U) && (ESR_CRM(esr) >= 8U))));
 }
 
 static bool is_constant(uint64_t esr)
 {
-	return is_debug_or_monitor(esr) || ESR_ENCODING(esr) == ACTLR_EL1 ||
-	       (HAS_GIC_REGISTERS && ESR_ENCODING(esr) == ICC_SRE_EL1);
+	return is_debug_or_monitor(esr) || (ESR_ENCODING(esr) == ACTLR_EL1) ||
+	       (HAS_GIC_REGISTERS && (ESR_ENCODING(esr) == ICC_SRE_EL1));
 }
 
 OUT_OF_LINE static enum outcome emulate_read(struct vcpu *vcpu, uint64_t esr)
 {
-	uint64_t value = ESR_ENCODING(esr) == ICC_SRE_EL1 ? ICC_SRE_FIXED : 0;
+	uint64_t value = (ESR_ENCODING(esr) == ICC_SRE_EL1) ? ICC_SRE_FIXED : 0;
 
-	if (is_id_register(esr))
+	if (is_id_register(esr)) {
 		value = features_guest_id_register(ESR_CRM(esr), ESR_OP2(esr));
-	else if (!is_constant(esr))
+	} else if (!is_constant(esr)) {
 		return REFUSED;
+	}
 	set_guest_register(vcpu, ESR_RT(esr), value);
 	return DONE;
 }
@@ -61,16 +63,16 @@ static enum outcome clean_ram(struct vcpu *vcpu, uint64_t esr, uint64_t operand)
 	uint64_t pages = vcpu->ram_size / CONFIG_PAGE_SIZE;
 	uint64_t cleaned = operand >> PAGES_CLEANED_SHIFT;
 
-	if (ESR_RT(esr) == LENGTH(vcpu->context.guest.x) || cleaned >= pages) {
+	if ((ESR_RT(esr) == LENGTH(vcpu->context.guest.x)) || (cleaned >= pages)) {
 		loader_begin(vcpu, WORK(CLEAN));
 		return DONE;
 	}
 	do {
-		machine_flush(vcpu->ram + CONFINED(cleaned, pages) * CONFIG_PAGE_SIZE, CONFIG_PAGE_SIZE);
-		cleaned = (cleaned + 1) % pages;
-	} while (cleaned != 0 && !machine_interrupt_pending() && vcpu_step_fits(vcpu));
-	vcpu->context.guest.x[ESR_RT(esr)] = (uint32_t)operand | cleaned << PAGES_CLEANED_SHIFT;
-	return cleaned != 0 ? REPEAT : DONE;
+		machine_flush(vcpu->ram + (CONFINED(cleaned, pages) * CONFIG_PAGE_SIZE), CONFIG_PAGE_SIZE);
+		cleaned = (cleaned + 1U) % pages;
+	} while ((cleaned != 0U) && !machine_interrupt_pending() && vcpu_step_fits(vcpu));
+	vcpu->context.guest.x[ESR_RT(esr)] = (uint32_t)operand | (cleaned << PAGES_CLEANED_SHIFT);
+	return (cleaned != 0U) ? REPEAT : DONE;
 }
 
 OUT_OF_LINE static enum outcome emulate_write(struct vcpu *vcpu, uint64_t esr, uint64_t value)
@@ -85,7 +87,7 @@ OUT_OF_LINE static enum outcome emulate_write(struct vcpu *vcpu, uint64_t esr, u
 	case DC_CSW:
 	case DC_CISW:
 		/* A guest's loop over a cache names set 0, way 0 once. That turn stands for all of them. */
-		return SET_AND_WAY(value) == 0 ? clean_ram(vcpu, esr, value) : DONE;
+		return (SET_AND_WAY(value) == 0U) ? clean_ram(vcpu, esr, value) : DONE;
 	default:
 		return is_constant(esr) ? DONE : REFUSED;
 	}
@@ -93,12 +95,14 @@ OUT_OF_LINE static enum outcome emulate_write(struct vcpu *vcpu, uint64_t esr, u
 
 enum outcome emulate_system_instruction(struct vcpu *vcpu, uint64_t esr)
 {
-	if ((esr & ESR_IS_READ) != 0)
+	if ((esr & ESR_IS_READ) != 0U) {
 		return emulate_read(vcpu, esr);
+	}
 
 	uint64_t value = guest_register(vcpu, ESR_RT(esr));
 
-	if (HAS_GIC_REGISTERS && ESR_ENCODING(esr) == ICC_SGI1R_EL1)
+	if (HAS_GIC_REGISTERS && (ESR_ENCODING(esr) == ICC_SGI1R_EL1)) {
 		return vgic_v3_send(vcpu, value, true);
+	}
 	return emulate_write(vcpu, esr, value);
 }

@@ -9,9 +9,9 @@
 
 static bool needs_the_program(const struct config_response *response)
 {
-	return response->action == CONFIG_ACTION_PROPAGATE ||
-	       response->action == CONFIG_ACTION_WARM_RESTART ||
-	       response->action == CONFIG_ACTION_COLD_RESTART;
+	return (response->action == CONFIG_ACTION_PROPAGATE) ||
+	       (response->action == CONFIG_ACTION_WARM_RESTART) ||
+	       (response->action == CONFIG_ACTION_COLD_RESTART);
 }
 
 /* Nothing that leads back to the same load is done twice, so that damage which stays has an end. */
@@ -24,12 +24,16 @@ static void respond_to_damage(struct partition *partition, struct config_respons
 		return;
 	}
 	partition->image = IMAGE_DAMAGED;
-	if (needs_the_program(response) || (never_whole && response->action == CONFIG_ACTION_RESET_SYSTEM))
+	if (needs_the_program(response) ||
+	    (never_whole && (response->action == CONFIG_ACTION_RESET_SYSTEM))) {
 		*response = partition->config->health[PART_EVENT_HARDWARE_FAULT].then;
-	if (needs_the_program(response))
+	}
+	if (needs_the_program(response)) {
 		response->action = CONFIG_ACTION_HALT;
-	if (never_whole && response->action == CONFIG_ACTION_RESET_SYSTEM)
+	}
+	if (never_whole && (response->action == CONFIG_ACTION_RESET_SYSTEM)) {
 		response->action = CONFIG_ACTION_HALT_SYSTEM;
+	}
 }
 
 void health_decide(struct vcpu *vcpu)
@@ -42,10 +46,12 @@ void health_decide(struct vcpu *vcpu)
 	vcpu->report.response =
 		health_rule_apply(rule, &log->responses_taken[event], (void *)machine_mapped(rule->history),
 				  persistent_record()->earlier_ticks + clock_guest_time(machine_counter()));
-	if (is_damaged_image(&vcpu->report.fault))
+	if (is_damaged_image(&vcpu->report.fault)) {
 		respond_to_damage(vcpu->partition, &vcpu->report.response);
-	if (vcpu->report.fault.origin == FROM_ENDING && health_lets_it_go_on(vcpu))
+	}
+	if ((vcpu->report.fault.origin == FROM_ENDING) && health_lets_it_go_on(vcpu)) {
 		vcpu->report.response.action = CONFIG_ACTION_HALT;
-	trace_event(vcpu, TRACE_HEALTH, event | (unsigned)vcpu->report.response.action << 8,
+	}
+	trace_event(vcpu, TRACE_HEALTH, event | ((unsigned)vcpu->report.response.action << 8),
 		    vcpu->report.fault.pc);
 }

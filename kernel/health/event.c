@@ -48,7 +48,7 @@ int64_t health_raise_error(struct vcpu *vcpu, uint32_t code, struct guest_addres
 					   .origin = FROM_CALL,
 					   .code = code,
 					   .pc = pc});
-	vcpu->report.message_length = length < 0 ? 0 : (uint8_t)length;
+	vcpu->report.message_length = (length < 0) ? 0U : (uint8_t)length;
 	return 0;
 }
 
@@ -60,8 +60,9 @@ static void raise_ending(struct vcpu *vcpu, uint32_t code, uint64_t pc, const ch
 					   .origin = FROM_ENDING,
 					   .code = code,
 					   .pc = pc});
-	for (; message[report->message_length] != '\0'; report->message_length++)
+	for (; message[report->message_length] != '\0'; report->message_length++) {
 		report->message[report->message_length] = message[report->message_length];
+	}
 }
 
 void health_raise_exit(struct vcpu *vcpu, uint32_t status, uint64_t pc)
@@ -84,12 +85,13 @@ int64_t health_raise_caught(struct vcpu *vcpu, uint64_t kind, uint64_t pc, uint6
 	uint8_t event = (uint8_t)kind;
 	uint64_t access = kind >> 8;
 
-	if (event >= CONFIG_EVENT_COUNT || !is_member(CATCHABLE_EVENTS, event) ||
-	    access > PART_ACCESS_EXECUTE)
+	if ((event >= CONFIG_EVENT_COUNT) || !is_member(CATCHABLE_EVENTS, event) ||
+	    (access > PART_ACCESS_EXECUTE)) {
 		return PART_E_ARGUMENT;
+	}
 	event = (uint8_t)CONFINED(event, CONFIG_EVENT_COUNT);
 	/* The guest's vectors cannot tell a fault that has been through the health monitor from a new one. */
-	if (vcpu->report.propagated && vcpu->report.fault.pc == pc) {
+	if (vcpu->report.propagated && (vcpu->report.fault.pc == pc)) {
 		vcpu->report.propagated = false;
 		vcpu->context.guest.x[1] = vcpu->report.fault.event;
 		return PART_PROPAGATED;
@@ -105,13 +107,15 @@ int64_t health_raise_caught(struct vcpu *vcpu, uint64_t kind, uint64_t pc, uint6
 void health_propagate(struct vcpu *vcpu)
 {
 	const struct fault *fault = &vcpu->report.fault;
-	unsigned virq = fault->event == PART_EVENT_DEADLINE_MISS ? PART_INTID_DEADLINE_MISS
-								 : PART_INTID_HARDWARE_FAULT;
+	unsigned virq = (fault->event == PART_EVENT_DEADLINE_MISS) ? PART_INTID_DEADLINE_MISS
+								   : PART_INTID_HARDWARE_FAULT;
 
-	if (vcpu->report.stopped_since)
+	if (vcpu->report.stopped_since) {
 		return; /* its handler went with it */
-	if (BOARD_HAS_SMMU && fault->event == PART_EVENT_DMA_VIOLATION)
+	}
+	if (BOARD_HAS_SMMU && (fault->event == PART_EVENT_DMA_VIOLATION)) {
 		virq = PART_INTID_DMA_VIOLATION;
+	}
 	if (fault->origin == FROM_TRAP) {
 		machine_propagate(&vcpu->context, fault->access, fault->virtual_address);
 		vcpu->report.propagated = true;
@@ -139,6 +143,6 @@ void health_note_stop(struct vcpu *vcpu)
 
 bool health_has_unhandled_event(const struct vcpu *vcpu)
 {
-	return (LOAD_ACQUIRE(&vcpu->pending_work) & WORK(REPORT_ERROR)) != 0 ||
+	return ((LOAD_ACQUIRE(&vcpu->pending_work) & WORK(REPORT_ERROR)) != 0U) ||
 	       LOAD_ACQUIRE(&vcpu->report.unhandled);
 }

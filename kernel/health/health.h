@@ -40,8 +40,8 @@ static inline struct config_response health_response(const struct vcpu *vcpu)
 
 static inline bool health_lets_it_go_on(const struct vcpu *vcpu)
 {
-	return vcpu->report.response.action == CONFIG_ACTION_IGNORE ||
-	       vcpu->report.response.action == CONFIG_ACTION_PROPAGATE;
+	return (vcpu->report.response.action == CONFIG_ACTION_IGNORE) ||
+	       (vcpu->report.response.action == CONFIG_ACTION_PROPAGATE);
 }
 
 static inline enum part_event health_event(const struct vcpu *vcpu)

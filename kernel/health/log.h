@@ -5,7 +5,7 @@
 #include "object/vcpu.h"
 
 /* One more than a reader is offered, so that the entry being written is never among those. */
-#define HEALTH_LOG_ENTRIES (PART_HEALTH_LOG_LENGTH + 1)
+#define HEALTH_LOG_ENTRIES (PART_HEALTH_LOG_LENGTH + 1U)
 
 struct health_log {
 	uint64_t events;
@@ -17,7 +17,7 @@ _Static_assert(sizeof(struct health_log) <= CONFIG_HEALTH_LOG_SIZE, "the compile
 
 static inline bool is_damaged_image(const struct fault *fault)
 {
-	return fault->event == PART_EVENT_HARDWARE_FAULT && fault->code == PART_CODE_DAMAGED_IMAGE;
+	return (fault->event == PART_EVENT_HARDWARE_FAULT) && (fault->code == PART_CODE_DAMAGED_IMAGE);
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include "modes/modes.h"
 #include "object/partition.h"
 
-#define CHARACTERS_IN_A_STEP 48
+#define CHARACTERS_IN_A_STEP 48U
 
 enum stage {
 	STAGE_EVENT,
@@ -50,8 +50,9 @@ const char *health_event_name(enum part_event event)
 static void add_place(struct line *line, const struct fault *fault)
 {
 	line_add_number(line, " pc=", fault->pc, 16);
-	if (is_damaged_image(fault))
+	if (is_damaged_image(fault)) {
 		line_add(line, " image=damaged");
+	}
 	if (fault->access != PART_ACCESS_NONE) {
 		line_add_number(line, " address=", fault->address, 16);
 		line_add(line, access_names[fault->access]);
@@ -65,24 +66,27 @@ static void add_place(struct line *line, const struct fault *fault)
 /* The message stands in a line of the kernel's, so it must not be able to close its quotes. */
 static char made_harmless(char character)
 {
-	if (character == '"')
+	if (character == '"') {
 		return '\'';
-	return character >= ' ' && character <= '~' ? character : '?';
+	}
+	return ((character >= ' ') && (character <= '~')) ? character : '?';
 }
 
 static void add_some_of_message(struct health_report *report)
 {
 	uint64_t last = lesser(report->message_length, report->message_written + CHARACTERS_IN_A_STEP);
 
-	for (uint64_t index = report->message_written; index < last; index++)
+	for (uint64_t index = report->message_written; index < last; index++) {
 		line_add_character(&report->line, made_harmless(report->message[index]));
+	}
 	report->message_written = (uint8_t)last;
 }
 
 static void add_response(struct line *line, const struct health_report *report)
 {
-	if (report->fault.event == PART_EVENT_APPLICATION_ERROR)
+	if (report->fault.event == PART_EVENT_APPLICATION_ERROR) {
 		line_add_character(line, '"');
+	}
 	if (plan_may_change() && report->response.changes_plan) {
 		line_add(line, " plan=");
 		line_add(line, config_plan(report->response.plan)->name);
@@ -107,8 +111,9 @@ enum outcome health_report_step(struct vcpu *vcpu)
 		break;
 	case STAGE_MESSAGE:
 		add_some_of_message(report);
-		if (report->message_written < report->message_length)
+		if (report->message_written < report->message_length) {
 			return REPEAT;
+		}
 		break;
 	case STAGE_ACTION:
 	default:

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define BIT(number) (UINT64_C(1) << (number))
-#define LOW_BITS(count) (BIT(count) - 1)
+#define LOW_BITS(count) (BIT(count) - 1U)
 #define FIELD(value, lowest, width) (((value) >> (lowest)) & LOW_BITS(width))
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -35,12 +35,12 @@ void *memset(void *destination, int byte, size_t size);
 
 static inline uint64_t lesser(uint64_t a, uint64_t b)
 {
-	return a < b ? a : b;
+	return (a < b) ? a : b;
 }
 
 static inline uint64_t greater(uint64_t a, uint64_t b)
 {
-	return a > b ? a : b;
+	return (a > b) ? a : b;
 }
 
 /* The set must not be empty. */
@@ -51,7 +51,7 @@ static inline unsigned lowest_member(uint64_t set)
 
 static inline bool is_member(uint64_t set, unsigned number)
 {
-	return ((set >> number) & 1) != 0;
+	return ((set >> number) & 1U) != 0U;
 }
 
 /* There is no way to wait for a lock: who fails to take one looks at the clock and tries again. */

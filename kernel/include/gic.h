@@ -5,18 +5,18 @@
 #include <base.h>
 #include <board.h>
 
-#define GIC_LISTS 4 /* the list registers that the kernel uses */
-#define GIC_PRIORITY_BITS 5
-#define GIC_PRIORITY_SHIFT (8 - GIC_PRIORITY_BITS)
-#define GIC_SGI_COUNT 16
-#define GIC_FIRST_SPI 32
-#define GIC_FIRST_SPECIAL 1020
-#define GIC_MASKING_WAITS_IN_A_STEP 16 /* GICV3_MASKING_INSTRUCTIONS allows for one of them */
-#define GIC_WORDS 32                   /* in an array with a bit for each INTID */
+#define GIC_LISTS 4U /* the list registers that the kernel uses */
+#define GIC_PRIORITY_BITS 5U
+#define GIC_PRIORITY_SHIFT (8U - GIC_PRIORITY_BITS)
+#define GIC_SGI_COUNT 16U
+#define GIC_FIRST_SPI 32U
+#define GIC_FIRST_SPECIAL 1020U
+#define GIC_MASKING_WAITS_IN_A_STEP 16U /* GICV3_MASKING_INSTRUCTIONS allows for one of them */
+#define GIC_WORDS 32U                   /* in an array with a bit for each INTID */
 
-#define GIC_KICK 0 /* the SGI by which cores alert each other */
+#define GIC_KICK 0U /* the SGI by which cores alert each other */
 /* What is acknowledged may also say which core sent an SGI. It is handed back whole. */
-#define GIC_INTID(acknowledged) ((acknowledged) % 1024)
+#define GIC_INTID(acknowledged) ((acknowledged) % 1024U)
 
 /* A list register. Without GIC_LIST_HW, GIC_LIST_EOI tells the kernel when it is deactivated. */
 #define GIC_LIST_INTID(entry) FIELD(entry, 0, 10)
@@ -94,19 +94,19 @@ struct gic_spis {
 
 static inline void gic_spis_add(struct gic_spis *spis, unsigned intid)
 {
-	STORE_RELEASE(&spis->words, spis->words | BIT(intid / 32));
-	STORE_RELEASE(&spis->bits[intid / 32], spis->bits[intid / 32] | (uint32_t)BIT(intid % 32));
+	STORE_RELEASE(&spis->words, spis->words | BIT(intid / 32U));
+	STORE_RELEASE(&spis->bits[intid / 32U], spis->bits[intid / 32U] | (uint32_t)BIT(intid % 32U));
 }
 
 /* Its word stays in use. */
 static inline void gic_spis_remove(struct gic_spis *spis, unsigned intid)
 {
-	STORE_RELEASE(&spis->bits[intid / 32], spis->bits[intid / 32] & ~(uint32_t)BIT(intid % 32));
+	STORE_RELEASE(&spis->bits[intid / 32U], spis->bits[intid / 32U] & ~(uint32_t)BIT(intid % 32U));
 }
 
 IN_LINE static bool gic_spis_have(const struct gic_spis *spis, unsigned intid)
 {
-	return (((const volatile uint32_t *)spis->bits)[intid / 32] >> intid % 32 & 1) != 0;
+	return ((((const volatile uint32_t *)spis->bits)[intid / 32U] >> (intid % 32U)) & 1U) != 0U;
 }
 
 bool gic_has(unsigned intid);

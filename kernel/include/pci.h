@@ -6,7 +6,7 @@
 #include <config_layout.h>
 
 #define PCI_BUS_OF(requester) ((unsigned)(requester) >> 8)
-#define PCI_FUNCTION_SIZE 4096
+#define PCI_FUNCTION_SIZE 4096U
 #define PCI_IDENTITY 0x00
 #define PCI_CLASS 0x08 /* with the revision */
 #define PCI_SUBSYSTEM 0x2c

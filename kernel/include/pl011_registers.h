@@ -2,17 +2,17 @@
 #ifndef PL011_REGISTERS_H
 #define PL011_REGISTERS_H
 
-#define UARTDR 0x000
-#define UARTFR 0x018
-#define UARTILPR 0x020
-#define UARTCR 0x030
-#define UARTIFLS 0x034
-#define UARTIMSC 0x038
-#define UARTRIS 0x03c
-#define UARTMIS 0x040
-#define UARTICR 0x044
-#define UARTPERIPHID0 0xfe0
-#define PL011_SIZE 0x1000
+#define UARTDR 0x000U
+#define UARTFR 0x018U
+#define UARTILPR 0x020U
+#define UARTCR 0x030U
+#define UARTIFLS 0x034U
+#define UARTIMSC 0x038U
+#define UARTRIS 0x03cU
+#define UARTMIS 0x040U
+#define UARTICR 0x044U
+#define UARTPERIPHID0 0xfe0U
+#define PL011_SIZE 0x1000U
 
 #define UARTFR_BUSY BIT(3)
 #define UARTFR_RXFE BIT(4)

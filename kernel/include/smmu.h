@@ -10,7 +10,7 @@
 #include <config.h>
 #include <partita/abi.h>
 
-#define SMMU_EVENT_BITS 7
+#define SMMU_EVENT_BITS 7U
 #define SMMU_QUEUED_EVENTS (1U << SMMU_EVENT_BITS)
 
 /* An SMMUv3 has one queue of events, and one of commands. An SMMUv2's contexts share nothing. */

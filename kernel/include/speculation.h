@@ -6,10 +6,10 @@
 #include <base.h>
 #include <board.h>
 
-#define SMCCC_ARCH_WORKAROUND_1 0x80008000 /* against injected branch targets */
-#define SMCCC_ARCH_WORKAROUND_2 0x80007fff /* against loads that overtake stores */
+#define SMCCC_ARCH_WORKAROUND_1 0x80008000U /* against injected branch targets */
+#define SMCCC_ARCH_WORKAROUND_2 0x80007fffU /* against loads that overtake stores */
 #define SMCCC_ARCH_WORKAROUND_3 \
-	0x80003fff /* against injected branch history, and all that the first is for */
+	0x80003fffU /* against injected branch history, and all that the first is for */
 
 /* What SMCCC_ARCH_FEATURES says of a workaround. */
 #define WORKAROUND_OFFERED 0

@@ -4,14 +4,14 @@
 
 #include <base.h>
 
-#define TRNG_VERSION 0x84000050
-#define TRNG_RND32 0x84000053
-#define TRNG_RND64 0xc4000053
+#define TRNG_VERSION 0x84000050U
+#define TRNG_RND32 0x84000053U
+#define TRNG_RND64 0xc4000053U
 
 /* Between the first two lie TRNG_FEATURES and TRNG_GET_UUID. */
 static inline bool trng_has_function(uint32_t function)
 {
-	return (function >= TRNG_VERSION && function <= TRNG_RND32) || function == TRNG_RND64;
+	return ((function >= TRNG_VERSION) && (function <= TRNG_RND32)) || (function == TRNG_RND64);
 }
 
 bool trng_is_offered(void);

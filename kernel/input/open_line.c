@@ -23,8 +23,9 @@ void input_close_line(void)
 
 bool input_shorten_line(const struct partition *writer)
 {
-	if (shown.writer != writer || shown.erasable == 0)
+	if ((shown.writer != writer) || (shown.erasable == 0U)) {
 		return false;
+	}
 	shown.erasable--;
 	return true;
 }

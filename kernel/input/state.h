@@ -4,7 +4,7 @@
 
 #include <base.h>
 
-#define INPUT_BUFFER_SIZE 32
+#define INPUT_BUFFER_SIZE 32U
 
 struct input {
 	/* A ring. Reading it takes no lock: vCPUs that race harm only themselves. */

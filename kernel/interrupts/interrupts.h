@@ -6,7 +6,7 @@
 #include "object/core.h"
 #include "object/partition.h"
 
-#define VGIC_FIRST_SHARED 32
+#define VGIC_FIRST_SHARED 32U
 #define VGIC_CONSOLE_VIRQ VGIC_FIRST_SHARED
 
 /* ---- With the partition's lock held ---- */
@@ -85,12 +85,12 @@ enum outcome vgic_v3_deactivate(struct vcpu *caller, uint64_t intid);
 
 static inline bool passthrough_has_any(const struct vcpu *vcpu)
 {
-	return vcpu->held.words != 0;
+	return vcpu->held.words != 0U;
 }
 
 static inline bool passthrough_is_in_switch(const struct core *core, const struct vcpu *next)
 {
-	return ((uintptr_t)core->masked | next->held.words) != 0;
+	return ((uintptr_t)core->masked | next->held.words) != 0U;
 }
 
 IN_LINE static bool passthrough_owns(const struct vcpu *vcpu, unsigned intid)

@@ -27,19 +27,21 @@ void passthrough_init(struct vcpu *first)
 	for (uint64_t index = 0; index < table.count; index++) {
 		const struct config_interrupt *each = &interrupts[index];
 
-		if (each->is_device != 0) {
-			if (!gic_has(each->intid))
+		if (each->is_device != 0U) {
+			if (!gic_has(each->intid)) {
 				panic_about("the GIC lacks an interrupt of partition ",
 					    first->partition->config->name);
+			}
 			gic_spis_add(&first->held, each->intid);
-			gic_set_trigger(each->intid, each->is_edge != 0);
+			gic_set_trigger(each->intid, each->is_edge != 0U);
 			gic_aim(each->intid, first->core->index, core_is_dynamic(first->core));
 		}
 	}
 	set_switch_times(first->partition);
 	routing_init(first->partition);
-	while (vgic_reset_further_bank(first->partition))
+	while (vgic_reset_further_bank(first->partition)) {
 		continue;
+	}
 }
 
 /* What has arrived and waits in another's sets need not wait for that vCPU, which may never have time. */
@@ -49,9 +51,11 @@ static void fetch_pending(struct vcpu *caller, struct vcpu *target, struct virqs
 		struct vcpu *other = vcpu_sibling(caller, number);
 		struct vgic_bank *bank = vgic_bank(other, virq.bank);
 
-		if (other == target || (virq.set & bank->hw_mapped & bank->states[VGIC_PENDING] &
-					~bank->latched[VGIC_PENDING] & ~bank->states[VGIC_ACTIVE]) == 0)
+		if ((other == target) ||
+		    ((virq.set & bank->hw_mapped & bank->states[VGIC_PENDING] & ~bank->latched[VGIC_PENDING] &
+		      ~bank->states[VGIC_ACTIVE]) == 0U)) {
 			continue;
+		}
 		bank->states[VGIC_PENDING] &= ~virq.set;
 		bank->hw_mapped &= ~virq.set;
 		banks_mark(other, virq.bank);
@@ -67,16 +71,18 @@ bool passthrough_follow_route(struct vcpu *caller)
 {
 	unsigned intid = routing_next(caller);
 
-	if (intid == 0)
+	if (intid == 0U) {
 		return false;
+	}
 
 	struct virqs virq = vgic_find(caller, intid);
 	struct vcpu *const *vcpus = caller->partition->vcpus;
-	unsigned number = vcpu_count_of(caller->partition) - 1;
+	unsigned number = vcpu_count_of(caller->partition) - 1U;
 
-	while (number > 0 &&
-	       (vgic_bank(vcpus[number], virq.bank)->settings[VGIC_ROUTED_HERE] & virq.set) == 0)
+	while ((number > 0U) &&
+	       ((vgic_bank(vcpus[number], virq.bank)->settings[VGIC_ROUTED_HERE] & virq.set) == 0U)) {
 		number--;
+	}
 	fetch_pending(caller, vcpus[number], virq);
 	routing_move(caller, vcpus[number]);
 	return true;
@@ -84,17 +90,20 @@ bool passthrough_follow_route(struct vcpu *caller)
 
 enum outcome passthrough_reset(struct vcpu *first)
 {
-	if (vgic_reset_further_bank(first->partition))
+	if (vgic_reset_further_bank(first->partition)) {
 		return REPEAT;
+	}
 	if (routing_applies(first) && !first->partition->distributor.has_recalled) {
 		first->partition->distributor.has_recalled = true;
 		routing_ask_for_all(first);
 		return REPEAT;
 	}
-	if (passthrough_follow_route(first))
+	if (passthrough_follow_route(first)) {
 		return REPEAT;
-	for (unsigned number = 0; number <= banks_further(first); number++)
-		vgic_bank(first, number)->arrived &= number == 0 ? VGIC_PRIVATE_VIRQS : 0;
+	}
+	for (unsigned number = 0; number <= banks_further(first); number++) {
+		vgic_bank(first, number)->arrived &= (number == 0U) ? VGIC_PRIVATE_VIRQS : 0U;
+	}
 	gic_clear(&first->held);
 	return DONE;
 }
@@ -102,18 +111,20 @@ enum outcome passthrough_reset(struct vcpu *first)
 OUT_OF_LINE void passthrough_mask(struct vcpu *vcpu)
 {
 	vcpu->core->masked = vcpu;
-	if (routing_applies(vcpu))
+	if (routing_applies(vcpu)) {
 		routing_mask(vcpu);
-	else
+	} else {
 		gic_mask(&vcpu->held);
+	}
 }
 
 OUT_OF_LINE void passthrough_unmask(const struct vcpu *vcpu)
 {
-	if (routing_applies(vcpu))
+	if (routing_applies(vcpu)) {
 		routing_unmask(vcpu);
-	else
+	} else {
 		gic_unmask(&vcpu->held);
+	}
 }
 
 /*
@@ -123,18 +134,22 @@ OUT_OF_LINE void passthrough_unmask(const struct vcpu *vcpu)
 OUT_OF_LINE static void await_masking(const struct vcpu *next, uint64_t tick)
 {
 	const struct core *core = next->core;
-	uint64_t deadline = core_is_dynamic(core) ? tick + config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP
-						  : tick - next->masking_ticks - config_guard_ticks();
+	uint64_t deadline = core_is_dynamic(core)
+				    ? (tick + (config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))
+				    : (tick - next->masking_ticks - config_guard_ticks());
 
-	if (!gic_await_masking(deadline))
+	if (!gic_await_masking(deadline)) {
 		core->masked->context.late_entries++;
+	}
 }
 
 void passthrough_end_switch(struct core *core, const struct vcpu *next, uint64_t tick)
 {
-	if (core->masked != NULL && UNLIKELY(!gic_has_masked()))
+	if ((core->masked != NULL) && UNLIKELY(!gic_has_masked())) {
 		await_masking(next, tick);
+	}
 	core->masked = NULL;
-	if (passthrough_has_any(next))
+	if (passthrough_has_any(next)) {
 		passthrough_unmask(next);
+	}
 }

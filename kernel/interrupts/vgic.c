@@ -10,7 +10,7 @@
 #include <gic_registers.h>
 #include <speculation.h>
 
-#define ROUTE_AT_RESET (BOARD_GIC_VERSION == 2 ? BIT(0) : 0)
+#define ROUTE_AT_RESET (BOARD_GIC_VERSION == 2 ? BIT(0) : 0U)
 
 void vgic_init(struct vcpu *vcpu)
 {
@@ -40,8 +40,9 @@ void vgic_shut_down(struct partition *partition)
 {
 	partition->distributor.enabled_groups = 0;
 	partition->distributor.is_shut_down = true;
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++)
+	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		partition->vcpus[number]->vgic.stops_alone = false;
+	}
 }
 
 /* As firmware leaves a GIC for an operating system: all disabled, and in the group that comes as an IRQ. */
@@ -51,11 +52,11 @@ static void reset_bank(struct vcpu *vcpu, unsigned number)
 
 	/* In line: eight calls would not fit in a step. */
 	__builtin_memset(bank, 0, offsetof(struct vgic_bank, hardware));
-	bank->settings[VGIC_GROUP1] = BOARD_GIC_VERSION == 2 ? 0 : UINT64_MAX;
+	bank->settings[VGIC_GROUP1] = (BOARD_GIC_VERSION == 2) ? 0U : UINT64_MAX;
 	bank->settings[VGIC_EDGE] = bank->wired_edges;
-	bank->settings[VGIC_ROUTED_HERE] = vcpu_number(vcpu) == 0 ? UINT64_MAX
-					   : number == 0          ? VGIC_PRIVATE_VIRQS
-								  : 0;
+	bank->settings[VGIC_ROUTED_HERE] = (vcpu_number(vcpu) == 0U) ? UINT64_MAX
+					   : (number == 0U)          ? VGIC_PRIVATE_VIRQS
+								     : 0U;
 	bank->changed = UINT64_MAX;
 }
 
@@ -64,7 +65,7 @@ void vgic_reset(struct partition *partition)
 	uint8_t further = (uint8_t)banks_further(partition->vcpus[0]);
 
 	partition->distributor =
-		(struct vgic_distributor){.is_shut_down = further != 0, .banks_to_reset = further};
+		(struct vgic_distributor){.is_shut_down = further != 0U, .banks_to_reset = further};
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		struct vcpu *vcpu = partition->vcpus[number];
 
@@ -78,34 +79,38 @@ bool vgic_reset_further_bank(struct partition *partition)
 {
 	struct vgic_distributor *distributor = &partition->distributor;
 
-	if (banks_further(partition->vcpus[0]) == 0 || distributor->banks_to_reset == 0)
+	if ((banks_further(partition->vcpus[0]) == 0U) || (distributor->banks_to_reset == 0U)) {
 		return false;
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++)
+	}
+	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		reset_bank(partition->vcpus[number], distributor->banks_to_reset);
+	}
 	distributor->banks_to_reset--;
-	distributor->is_shut_down = distributor->banks_to_reset != 0;
+	distributor->is_shut_down = distributor->banks_to_reset != 0U;
 	return true;
 }
 
 /* An SPI that is not the partition's has virq 0. */
 uint64_t vgic_set_of(const struct vcpu *vcpu, uint64_t intid)
 {
-	if (intid < GIC_FIRST_SPI)
+	if (intid < GIC_FIRST_SPI) {
 		return BIT(intid);
-	if (intid >= CONTEXT_INTIDS)
+	}
+	if (intid >= CONTEXT_INTIDS) {
 		return 0;
+	}
 
 	unsigned virq = context_tables(&vcpu->context)->virq_of[CONFINED(intid, CONTEXT_INTIDS)];
 
-	return virq != 0 ? BIT(vgic_bit(virq)) : 0;
+	return (virq != 0U) ? BIT(vgic_bit(virq)) : 0U;
 }
 
 uint64_t vgic_deliverable_in(const struct vcpu *vcpu, const struct vgic_bank *bank)
 {
 	const uint64_t *settings = bank->settings;
 	unsigned groups = vcpu->partition->distributor.enabled_groups;
-	uint64_t in_enabled_group = ((groups & GICD_CTLR_ENABLE_GRP1) != 0 ? settings[VGIC_GROUP1] : 0) |
-				    ((groups & GICD_CTLR_ENABLE_GRP0) != 0 ? ~settings[VGIC_GROUP1] : 0);
+	uint64_t in_enabled_group = (((groups & GICD_CTLR_ENABLE_GRP1) != 0U) ? settings[VGIC_GROUP1] : 0U) |
+				    (((groups & GICD_CTLR_ENABLE_GRP0) != 0U) ? ~settings[VGIC_GROUP1] : 0U);
 
 	return settings[VGIC_ENABLED] & settings[VGIC_ROUTED_HERE] & in_enabled_group;
 }
@@ -130,7 +135,7 @@ uint8_t vgic_read_route(struct vcpu *caller, uint64_t intid)
 {
 	struct virqs virq = vgic_find(caller, intid);
 
-	return virq.set != 0 ? *route_of(caller, virq) ^ ROUTE_AT_RESET : 0;
+	return (virq.set != 0U) ? (*route_of(caller, virq) ^ ROUTE_AT_RESET) : 0U;
 }
 
 void vgic_write_route(struct vcpu *caller, uint64_t intid, uint8_t written, unsigned target)
@@ -139,12 +144,14 @@ void vgic_write_route(struct vcpu *caller, uint64_t intid, uint8_t written, unsi
 	struct virqs virq = vgic_find(caller, intid);
 	uintptr_t offset = vgic_bank_offset(caller, virq.bank);
 
-	if (virq.set == 0)
+	if (virq.set == 0U) {
 		return;
+	}
 	*route_of(caller, virq) = written ^ ROUTE_AT_RESET;
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++)
+	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		vgic_open_twin(partition->vcpus[number], virq.bank, offset)->settings[VGIC_ROUTED_HERE] &=
 			~virq.set;
+	}
 	vgic_open_twin(partition->vcpus[CONFINED(target, vcpu_count_of(partition))], virq.bank, offset)
 		->settings[VGIC_ROUTED_HERE] |= virq.set;
 	routing_ask(caller, (unsigned)CONFINED(intid, CONTEXT_INTIDS));
@@ -156,17 +163,20 @@ void vgic_enable_groups(struct vcpu *caller, uint64_t control)
 	struct partition *partition = caller->partition;
 
 	partition->distributor.enabled_groups = control & (GICD_CTLR_ENABLE_GRP0 | GICD_CTLR_ENABLE_GRP1);
-	for (unsigned number = 0; banks_further(caller) != 0 && number < vcpu_count_of(partition); number++)
+	for (unsigned number = 0; (banks_further(caller) != 0U) && (number < vcpu_count_of(partition));
+	     number++) {
 		banks_mark_all(partition->vcpus[number]);
+	}
 	vgic_notify_all(caller);
 }
 
 void vgic_notify(struct vcpu *caller, struct vcpu *target)
 {
-	if (target == caller)
+	if (target == caller) {
 		vgic_expect_update(caller);
-	else
+	} else {
 		vcpu_request(caller, target, REQUEST_INTERRUPTS);
+	}
 }
 
 void vgic_notify_all(struct vcpu *caller)
@@ -179,12 +189,13 @@ void vgic_notify_all(struct vcpu *caller)
 void vgic_set_level(struct vcpu *caller, uint64_t virqs, bool high)
 {
 	struct partition *partition = caller->partition;
-	uint64_t changed = (partition->distributor.asserted ^ (high ? virqs : 0)) & virqs;
+	uint64_t changed = (partition->distributor.asserted ^ (high ? virqs : 0U)) & virqs;
 
-	if (changed == 0)
+	if (changed == 0U) {
 		return;
+	}
 	partition->distributor.asserted ^= changed;
-	for (unsigned number = 0; !high && number < vcpu_count_of(partition); number++) {
+	for (unsigned number = 0; !high && (number < vcpu_count_of(partition)); number++) {
 		struct vgic_bank *bank = &partition->vcpus[number]->vgic.first;
 
 		vgic_clear_state(bank, VGIC_PENDING, changed & ~bank->latched[VGIC_PENDING]);

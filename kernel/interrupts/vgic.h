@@ -37,7 +37,7 @@ IN_LINE static struct vgic_bank *vgic_bank(struct vcpu *vcpu, unsigned number)
 {
 	void *room = banks_room(vcpu, number);
 
-	return room == NULL ? &vcpu->vgic.first : room;
+	return (room == NULL) ? &vcpu->vgic.first : room;
 }
 
 /* For a change to its sets. */
@@ -61,13 +61,13 @@ IN_LINE static uintptr_t vgic_bank_offset(struct vcpu *vcpu, unsigned number)
 
 IN_LINE static uint64_t vgic_bit(uint64_t virq)
 {
-	return virq - (uint64_t)banks_number_of(virq) * CONFIG_BANK_SIZE;
+	return virq - ((uint64_t)banks_number_of(virq) * CONFIG_BANK_SIZE);
 }
 
 /* The set must not be empty. */
 IN_LINE static unsigned vgic_lowest(struct virqs virqs)
 {
-	return virqs.bank * CONFIG_BANK_SIZE + lowest_member(virqs.set);
+	return (virqs.bank * CONFIG_BANK_SIZE) + lowest_member(virqs.set);
 }
 
 /* ---- vgic.c: the sets. With the partition's lock held, where they change something. ---- */

@@ -25,13 +25,13 @@ static bool is_in_frame(struct vgic_frame frame, uint64_t intid)
 /* A span's virqs lie in the first bank, and perhaps in one more. Returns 0 after the last. */
 static unsigned next_bank(const struct vcpu *caller, struct span span, unsigned bank)
 {
-	return bank == 0 && span.first >= GIC_FIRST_SPI ? banks_of_block(caller, span.first) : 0;
+	return ((bank == 0U) && (span.first >= GIC_FIRST_SPI)) ? banks_of_block(caller, span.first) : 0U;
 }
 
 /* Elsewhere the virqs are in the order of their INTIDs. */
 static bool is_scattered(struct span span, unsigned bank)
 {
-	return bank == 0 && span.first >= GIC_FIRST_SPI;
+	return (bank == 0U) && (span.first >= GIC_FIRST_SPI);
 }
 
 static unsigned scattered_end(const struct vcpu *caller)
@@ -42,9 +42,9 @@ static unsigned scattered_end(const struct vcpu *caller)
 
 static uint64_t in_order(struct vcpu *caller, struct span span, unsigned bank)
 {
-	uint64_t present = bank == 0 ? UINT64_MAX : vgic_bank(caller, bank)->hardware;
+	uint64_t present = (bank == 0U) ? UINT64_MAX : vgic_bank(caller, bank)->hardware;
 
-	return present & LOW_BITS(span.count) << span.first % CONFIG_BANK_SIZE;
+	return present & (LOW_BITS(span.count) << (span.first % CONFIG_BANK_SIZE));
 }
 
 MEASURED_PATH static uint32_t bits_from_virqs(struct vcpu *caller, struct span span, unsigned bank,
@@ -52,13 +52,15 @@ MEASURED_PATH static uint32_t bits_from_virqs(struct vcpu *caller, struct span s
 {
 	uint32_t bits = 0;
 
-	if (!is_scattered(span, bank))
-		return (uint32_t)((virqs & in_order(caller, span, bank)) >> span.first % CONFIG_BANK_SIZE);
+	if (!is_scattered(span, bank)) {
+		return (uint32_t)((virqs & in_order(caller, span, bank)) >> (span.first % CONFIG_BANK_SIZE));
+	}
 	for (uint64_t virq = scattered_end(caller); virq-- > VGIC_FIRST_SHARED;) {
 		uint64_t place = caller->vgic.first.intids[virq] - span.first;
 
-		if (place < span.count)
+		if (place < span.count) {
 			bits |= (uint32_t)is_member(virqs, virq) << place;
+		}
 	}
 	return bits;
 }
@@ -76,64 +78,67 @@ MEASURED_PATH static struct selection virqs_from_bits(struct vcpu *caller, struc
 
 	if (!is_scattered(span, bank)) {
 		virqs.all = in_order(caller, span, bank);
-		virqs.set = bits << span.first % CONFIG_BANK_SIZE & virqs.all;
+		virqs.set = (bits << (span.first % CONFIG_BANK_SIZE)) & virqs.all;
 		return virqs;
 	}
 	for (uint64_t virq = scattered_end(caller); virq-- > VGIC_FIRST_SHARED;) {
 		uint64_t place = caller->vgic.first.intids[virq] - span.first;
 
-		virqs.all = virqs.all << 1 | (place < span.count ? 1U : 0U);
-		virqs.set = virqs.set << 1 | FIELD(bits, place % 64, 1);
+		virqs.all = (virqs.all << 1) | ((place < span.count) ? 1U : 0U);
+		virqs.set = (virqs.set << 1) | FIELD(bits, place % 64U, 1);
 	}
 	virqs.all <<= VGIC_FIRST_SHARED;
-	virqs.set = virqs.set << VGIC_FIRST_SHARED & virqs.all;
+	virqs.set = (virqs.set << VGIC_FIRST_SHARED) & virqs.all;
 	return virqs;
 }
 
 /* GICD_ICFGR has two bits for each INTID, and the upper one says that it is edge-triggered. */
 static uint32_t edges_from_pairs(uint32_t pairs)
 {
-	uint32_t bits = pairs >> 1 & 0x55555555;
+	uint32_t bits = (pairs >> 1) & 0x55555555U;
 
-	bits = (bits | bits >> 1) & 0x33333333;
-	bits = (bits | bits >> 2) & 0x0f0f0f0f;
-	bits = (bits | bits >> 4) & 0x00ff00ff;
-	return bits | bits >> 8;
+	bits = (bits | (bits >> 1)) & 0x33333333U;
+	bits = (bits | (bits >> 2)) & 0x0f0f0f0fU;
+	bits = (bits | (bits >> 4)) & 0x00ff00ffU;
+	return bits | (bits >> 8);
 }
 
 static uint32_t pairs_from_edges(uint32_t bits)
 {
-	bits = (bits | bits << 8) & 0x00ff00ff;
-	bits = (bits | bits << 4) & 0x0f0f0f0f;
-	bits = (bits | bits << 2) & 0x33333333;
-	return ((bits | bits << 1) & 0x55555555) << 1;
+	bits = (bits | (bits << 8)) & 0x00ff00ffU;
+	bits = (bits | (bits << 4)) & 0x0f0f0f0fU;
+	bits = (bits | (bits << 2)) & 0x33333333U;
+	return ((bits | (bits << 1)) & 0x55555555U) << 1;
 }
 
 static bool is_priority(uint64_t offset)
 {
-	return offset >= GIC_IPRIORITYR && offset < GIC_IPRIORITYR_END;
+	return (offset >= GIC_IPRIORITYR) && (offset < GIC_IPRIORITYR_END);
 }
 
 static bool is_edge(uint64_t offset)
 {
-	return offset >= GIC_ICFGR && offset < GIC_ICFGR_END;
+	return (offset >= GIC_ICFGR) && (offset < GIC_ICFGR_END);
 }
 
 /* Its count is 0 if the frame has no register of that size there. */
 static struct span span_at(struct vgic_frame frame, uint64_t offset, unsigned size)
 {
-	struct span span = {.first = offset % GIC_BIT_ARRAY_SIZE * 8};
+	struct span span = {.first = offset % GIC_BIT_ARRAY_SIZE * 8U};
 
-	if (is_edge(offset))
-		span = (struct span){.first = (offset - GIC_ICFGR) * 4, .count = INTIDS_IN_ICFGR};
-	else if (offset >= GIC_IGROUPR && offset < GIC_IPRIORITYR)
+	if (is_edge(offset)) {
+		span = (struct span){.first = (offset - GIC_ICFGR) * 4U, .count = INTIDS_IN_ICFGR};
+	} else if ((offset >= GIC_IGROUPR) && (offset < GIC_IPRIORITYR)) {
 		span.count = 32;
-	if (is_priority(offset) && size <= WORD)
+	}
+	if (is_priority(offset) && (size <= WORD)) {
 		span = (struct span){.first = offset - GIC_IPRIORITYR, .count = size};
-	else if (size != WORD)
+	} else if (size != WORD) {
 		span.count = 0;
-	if ((offset & (size - 1)) != 0 || !is_in_frame(frame, span.first))
+	}
+	if (((offset & (size - 1U)) != 0U) || !is_in_frame(frame, span.first)) {
 		span.count = 0;
+	}
 	return span;
 }
 
@@ -144,8 +149,9 @@ struct holders {
 
 static struct holders holders_of(const struct vcpu *caller, struct vgic_frame frame)
 {
-	if (frame.owner != NULL)
-		return (struct holders){vcpu_number(frame.owner), vcpu_number(frame.owner) + 1};
+	if (frame.owner != NULL) {
+		return (struct holders){vcpu_number(frame.owner), vcpu_number(frame.owner) + 1U};
+	}
 	return (struct holders){0, vcpu_count_of(caller->partition)};
 }
 
@@ -177,12 +183,12 @@ static const struct array arrays[] = {
 
 static struct array array_at(uint64_t offset)
 {
-	return arrays[is_edge(offset) ? 0 : offset / GIC_BIT_ARRAY_SIZE % LENGTH(arrays)];
+	return arrays[is_edge(offset) ? 0U : (offset / GIC_BIT_ARRAY_SIZE % LENGTH(arrays))];
 }
 
 static uint64_t *set_at(struct vgic_bank *bank, size_t set)
 {
-	return (void *)((uint8_t *)bank + set * sizeof(uint64_t));
+	return (void *)((uint8_t *)bank + (set * sizeof(uint64_t)));
 }
 
 static uint32_t read_priorities(const struct vcpu *caller, struct holders holders, uint64_t first,
@@ -195,8 +201,9 @@ static uint32_t read_priorities(const struct vcpu *caller, struct holders holder
 		struct virqs virq = vgic_find(caller, intid);
 
 		value <<= 8;
-		if (virq.set != 0)
+		if (virq.set != 0U) {
 			value |= vgic_bank(keeper, virq.bank)->priorities[lowest_member(virq.set)];
+		}
 	}
 	return value;
 }
@@ -207,8 +214,9 @@ static uint64_t read_set(struct vcpu *caller, struct holders holders, unsigned b
 	uintptr_t offset = vgic_bank_offset(caller, bank);
 	uint64_t virqs = 0;
 
-	for (unsigned number = holders.first; number < holders.last; number++)
+	for (unsigned number = holders.first; number < holders.last; number++) {
 		virqs |= *set_at((void *)((uintptr_t)vcpu_sibling(caller, number) + offset), set);
+	}
 	return virqs;
 }
 
@@ -220,22 +228,27 @@ OUT_OF_LINE uint32_t vgic_read_array(struct vcpu *caller, struct vgic_frame fram
 	uint32_t bits = 0;
 	unsigned bank = 0;
 
-	if (span.count == 0)
+	if (span.count == 0U) {
 		return 0;
-	if (is_priority(offset))
+	}
+	if (is_priority(offset)) {
 		return read_priorities(caller, holders, span.first, span.count);
+	}
 	do {
 		bits |= bits_from_virqs(caller, span, bank,
 					read_set(caller, holders, bank, array_at(offset).set));
 		bank = next_bank(caller, span, bank);
-	} while (bank != 0);
-	if (is_edge(offset))
+	} while (bank != 0U);
+	if (is_edge(offset)) {
 		return pairs_from_edges(bits);
+	}
 	/* What is in the list registers of a vCPU other than the caller cannot be seen. */
-	if (offset < GIC_ISPENDR || (frame.owner != NULL && frame.owner != caller))
+	if ((offset < GIC_ISPENDR) || ((frame.owner != NULL) && (frame.owner != caller))) {
 		return bits;
-	bits |= vgic_listed(span.first, offset < GIC_ISACTIVER ? GIC_LIST_PENDING : GIC_LIST_ACTIVE);
-	return offset < GIC_ISACTIVER && frame.owner != NULL ? vgic_with_timer_levels(caller, bits) : bits;
+	}
+	bits |= vgic_listed(span.first, (offset < GIC_ISACTIVER) ? GIC_LIST_PENDING : GIC_LIST_ACTIVE);
+	return ((offset < GIC_ISACTIVER) && (frame.owner != NULL)) ? vgic_with_timer_levels(caller, bits)
+								   : bits;
 }
 
 /* To the first holder, from which the others copy what has changed. Returns the virqs that it has written to.
@@ -245,18 +258,19 @@ static uint64_t write_priorities(struct vcpu *keeper, struct span span, unsigned
 	struct vgic_bank *bank = vgic_bank(keeper, number);
 	uint64_t virqs = 0;
 
-	for (uint64_t intid = span.first; intid < span.first + span.count; intid++, value >>= 8) {
-		uint64_t virq = vgic_bank_of(keeper, intid) == number ? vgic_set_of(keeper, intid) : 0;
+	for (uint64_t intid = span.first; intid < (span.first + span.count); intid++, value >>= 8) {
+		uint64_t virq = (vgic_bank_of(keeper, intid) == number) ? vgic_set_of(keeper, intid) : 0U;
 
-		if (virq == 0)
+		if (virq == 0U) {
 			continue;
+		}
 		bank->priorities[lowest_member(virq)] = value & PRIORITY_MASK;
 		virqs |= virq;
 		for (uint64_t bit = 0; bit < GIC_PRIORITY_BITS; bit++) {
 			uint64_t *plane = &bank->settings[VGIC_PRIORITY + bit];
 
 			*plane = (*plane & ~virq) |
-				 virq * FIELD((uint64_t)value >> GIC_PRIORITY_SHIFT, bit, 1);
+				 (virq * FIELD((uint64_t)value >> GIC_PRIORITY_SHIFT, bit, 1));
 		}
 	}
 	return virqs;
@@ -267,9 +281,9 @@ static void write_sets(struct vcpu *caller, struct holders holders, unsigned num
 {
 	struct vcpu *const *vcpus = caller->partition->vcpus;
 	uintptr_t offset = vgic_bank_offset(caller, number);
-	uint64_t touched = array.effect == ASSIGNS ? virqs.all : virqs.set;
-	uint64_t values = array.effect == CLEARS ? 0 : virqs.set;
-	uint64_t wherever = array.effect == SETS_IF_ROUTED_HERE ? 0 : UINT64_MAX;
+	uint64_t touched = (array.effect == ASSIGNS) ? virqs.all : virqs.set;
+	uint64_t values = (array.effect == CLEARS) ? 0U : virqs.set;
+	uint64_t wherever = (array.effect == SETS_IF_ROUTED_HERE) ? 0U : UINT64_MAX;
 
 	for (unsigned holder = holders.first; holder < holders.last; holder++) {
 		struct vgic_bank *bank = vgic_open_twin(vcpus[holder], number, offset);
@@ -289,8 +303,9 @@ void vgic_write_array(struct vcpu *caller, struct vgic_frame frame, uint64_t off
 	unsigned bank = 0;
 
 	/* The triggers of SGIs and PPIs are fixed. */
-	if (span.count == 0 || (is_edge(offset) && frame.owner != NULL))
+	if ((span.count == 0U) || (is_edge(offset) && (frame.owner != NULL))) {
 		return;
+	}
 	do {
 		struct array array = {SET(changed), SET(changed), SETS};
 		struct selection virqs;
@@ -306,9 +321,10 @@ void vgic_write_array(struct vcpu *caller, struct vgic_frame frame, uint64_t off
 		write_sets(caller, holders, bank, array, virqs);
 		written |= virqs.all;
 		bank = next_bank(caller, span, bank);
-	} while (bank != 0);
-	if (frame.owner != NULL)
+	} while (bank != 0U);
+	if (frame.owner != NULL) {
 		vgic_notify(caller, frame.owner);
-	else if (written != 0)
+	} else if (written != 0U) {
 		vgic_notify_all(caller);
+	}
 }

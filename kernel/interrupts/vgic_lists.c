@@ -10,9 +10,9 @@
 #include <board.h>
 #include <gic.h>
 
-#define CHANGES_IN_A_STEP 4
-#define LISTS_FROM_BANKS_IN_A_STEP (GIC_LISTS / 2)
-#define LAST_LIST (GIC_LISTS - 1) /* filled first, as the path in assembly wants the first one free */
+#define CHANGES_IN_A_STEP 4U
+#define LISTS_FROM_BANKS_IN_A_STEP (GIC_LISTS / 2U)
+#define LAST_LIST (GIC_LISTS - 1U) /* filled first, as the path in assembly wants the first one free */
 
 _Static_assert(VGIC_STATES == BANK_RANKINGS, "the banks are ranked by what waits in each state");
 
@@ -21,21 +21,23 @@ static const uint64_t list_states[VGIC_STATES] = {
 
 static uint64_t intid_of(struct vcpu *vcpu, uint64_t virq)
 {
-	return virq < VGIC_FIRST_SHARED ? virq
-					: vgic_bank(vcpu, banks_number_of(virq))->intids[vgic_bit(virq)];
+	return (virq < VGIC_FIRST_SHARED) ? virq
+					  : vgic_bank(vcpu, banks_number_of(virq))->intids[vgic_bit(virq)];
 }
 
 static unsigned physical_intid(struct vcpu *vcpu, unsigned virq)
 {
-	if (virq == PART_INTID_VIRTUAL_TIMER)
+	if (virq == PART_INTID_VIRTUAL_TIMER) {
 		return BOARD_INTID_VIRTUAL_TIMER;
-	return virq == PART_INTID_PHYSICAL_TIMER ? BOARD_INTID_PHYSICAL_TIMER : intid_of(vcpu, virq);
+	}
+	return (virq == PART_INTID_PHYSICAL_TIMER) ? BOARD_INTID_PHYSICAL_TIMER : intid_of(vcpu, virq);
 }
 
 static unsigned priority_of(struct vcpu *vcpu, uint64_t virq)
 {
-	if (virq < VGIC_FIRST_SHARED)
+	if (virq < VGIC_FIRST_SHARED) {
 		return vcpu->vgic.first.priorities[virq];
+	}
 	return vgic_bank(vcpu_sibling(vcpu, 0), banks_number_of(virq))->priorities[vgic_bit(virq)];
 }
 
@@ -44,7 +46,7 @@ static uint64_t entry_for(struct vcpu *vcpu, uint64_t virq)
 	uint64_t group1 = vgic_bank(vcpu, banks_number_of(virq))->settings[VGIC_GROUP1];
 
 	return intid_of(vcpu, virq) | GIC_LIST_PRIORITY(priority_of(vcpu, virq)) |
-	       (is_member(group1, vgic_bit(virq)) ? GIC_LIST_GROUP1 : 0);
+	       (is_member(group1, vgic_bit(virq)) ? GIC_LIST_GROUP1 : 0U);
 }
 
 static uint64_t mapping_for(struct vcpu *vcpu, unsigned virq)
@@ -58,22 +60,25 @@ static uint64_t mapping_for(struct vcpu *vcpu, unsigned virq)
 static void list_at_once(unsigned index, uint64_t entry)
 {
 	gic_write_list(index, entry);
-	if (BOARD_GIC_VERSION == 2)
+	if (BOARD_GIC_VERSION == 2) {
 		gic_watch(false, false); /* for its barrier */
+	}
 }
 
 bool vgic_try_deliver(struct vcpu *vcpu, uint64_t virq, uint64_t sender)
 {
-	if (vcpu->context.direct_lists == 0 || gic_used_lists() != 0 || !vgic_delivers(vcpu, virq))
+	if ((vcpu->context.direct_lists == 0U) || (gic_used_lists() != 0U) || !vgic_delivers(vcpu, virq)) {
 		return false;
+	}
 	list_at_once(LAST_LIST, entry_for(vcpu, virq) | sender | GIC_LIST_PENDING);
 	return true;
 }
 
 OUT_OF_LINE void vgic_raise(struct vcpu *vcpu, unsigned virq)
 {
-	if (!vgic_try_deliver(vcpu, virq, 0))
+	if (!vgic_try_deliver(vcpu, virq, 0)) {
 		vgic_raise_later(vcpu, virq);
+	}
 }
 
 OUT_OF_LINE bool vgic_arrive(struct vcpu *vcpu, unsigned intid)
@@ -81,17 +86,19 @@ OUT_OF_LINE bool vgic_arrive(struct vcpu *vcpu, unsigned intid)
 	const struct context_tables *tables = context_tables(&vcpu->context);
 	unsigned virq = tables->virq_of[intid];
 
-	if (virq == 0) {
-		if (intid == BOARD_INTID_MAINTENANCE)
+	if (virq == 0U) {
+		if (intid == BOARD_INTID_MAINTENANCE) {
 			vgic_expect_update(vcpu);
+		}
 		return false;
 	}
 
 	uint64_t free_lists = gic_used_lists() ^ LOW_BITS(GIC_LISTS);
 
-	if (intid >= GIC_FIRST_SPI && routing_turns_away(vcpu)) {
+	if ((intid >= GIC_FIRST_SPI) && routing_turns_away(vcpu)) {
 		gic_put_back(intid);
-	} else if (vcpu->context.direct_lists != 0 && tables->direct_entry[virq] != 0 && free_lists != 0) {
+	} else if ((vcpu->context.direct_lists != 0U) && (tables->direct_entry[virq] != 0U) &&
+		   (free_lists != 0U)) {
 		list_at_once(lowest_member(free_lists), tables->direct_entry[virq]);
 	} else {
 		vgic_bank(vcpu, banks_number_of(virq))->arrived |= BIT(vgic_bit(virq));
@@ -105,12 +112,12 @@ OUT_OF_LINE bool vgic_arrive(struct vcpu *vcpu, unsigned intid)
 
 static uint64_t waiting(const struct vgic_bank *bank, enum vgic_state state)
 {
-	return state == VGIC_PENDING ? bank->ready : bank->states[VGIC_ACTIVE];
+	return (state == VGIC_PENDING) ? bank->ready : bank->states[VGIC_ACTIVE];
 }
 
 IN_LINE static bool any_waits(const struct vcpu *vcpu, enum vgic_state state)
 {
-	return waiting(&vcpu->vgic.first, state) != 0 || banks_have_any(vcpu, state);
+	return (waiting(&vcpu->vgic.first, state) != 0U) || banks_have_any(vcpu, state);
 }
 
 /* Keeps the virqs with a 0, one priority bit at a time. If none waits, any will do. */
@@ -119,20 +126,20 @@ static unsigned most_urgent(const struct vgic_bank *bank, enum vgic_state state)
 	uint64_t virqs = waiting(bank, state);
 
 #pragma GCC unroll 5
-	for (unsigned bit = GIC_PRIORITY_BITS; bit-- > 0;) {
+	for (unsigned bit = GIC_PRIORITY_BITS; bit-- > 0U;) {
 		uint64_t better = virqs & ~bank->settings[VGIC_PRIORITY + bit];
 
-		virqs = better != 0 ? better : virqs;
+		virqs = (better != 0U) ? better : virqs;
 	}
-	return lowest_member(virqs | BIT(CONFIG_BANK_SIZE - 1));
+	return lowest_member(virqs | BIT(CONFIG_BANK_SIZE - 1U));
 }
 
 OUT_OF_LINE MEASURED_PATH static void rank(struct vcpu *vcpu, unsigned number, enum vgic_state state)
 {
 	const struct vgic_bank *bank = vgic_bank(vcpu, number);
 
-	banks_rank(vcpu, state, number, waiting(bank, state) != 0,
-		   priority_of(vcpu, number * CONFIG_BANK_SIZE + most_urgent(bank, state)));
+	banks_rank(vcpu, state, number, waiting(bank, state) != 0U,
+		   priority_of(vcpu, (number * CONFIG_BANK_SIZE) + most_urgent(bank, state)));
 }
 
 /* Takes it out of the sets. */
@@ -144,9 +151,10 @@ static unsigned take_most_urgent(struct vcpu *vcpu, enum vgic_state state)
 
 	bank->states[state] &= ~BIT(bit);
 	bank->ready &= ~BIT(bit);
-	if (banks_further(vcpu) != 0)
+	if (banks_further(vcpu) != 0U) {
 		rank(vcpu, number, state);
-	return number * CONFIG_BANK_SIZE + bit;
+	}
+	return (number * CONFIG_BANK_SIZE) + bit;
 }
 
 /* ---- The update: take back the list registers, settle each bank that has changed, and fill them again ----
@@ -157,16 +165,17 @@ static bool end_unlisted(struct vcpu *vcpu)
 {
 	uint64_t ends = lesser(gic_unlisted_ends(), GIC_LISTS);
 
-	for (uint64_t left = ends; left > 0 && any_waits(vcpu, VGIC_ACTIVE); left--)
+	for (uint64_t left = ends; (left > 0U) && any_waits(vcpu, VGIC_ACTIVE); left--) {
 		banks_mark(vcpu, banks_number_of(take_most_urgent(vcpu, VGIC_ACTIVE)));
-	return ends != 0;
+	}
+	return ends != 0U;
 }
 
 static bool take_back(struct vcpu *vcpu)
 {
 	uint64_t used = gic_used_lists();
 
-	for (uint64_t left = used; left != 0; left &= left - 1) {
+	for (uint64_t left = used; left != 0U; left &= left - 1U) {
 		uint64_t entry = gic_read_list(lowest_member(left));
 		struct virqs virq = vgic_find(vcpu, GIC_LIST_INTID(entry));
 		struct vgic_bank *bank = vgic_open_bank(vcpu, virq.bank);
@@ -174,35 +183,39 @@ static bool take_back(struct vcpu *vcpu)
 		gic_write_list(lowest_member(left), 0);
 #pragma GCC unroll 2
 		for (unsigned state = 0; state < VGIC_STATES; state++) {
-			if ((entry & list_states[state]) != 0)
+			if ((entry & list_states[state]) != 0U) {
 				bank->states[state] |= virq.set & ~bank->withdrawn[state];
+			}
 		}
-		if ((entry & GIC_LIST_HW) != 0)
+		if ((entry & GIC_LIST_HW) != 0U) {
 			bank->hw_mapped |= virq.set;
+		}
 		bank->latched[VGIC_ACTIVE] &= ~virq.set;
 		bank->listed_priorities[lowest_member(virq.set)] = (uint8_t)GIC_LIST_PRIORITY_OF(entry);
 		vgic_take_back_sender(&vcpu->vgic, entry);
 	}
 	vgic_drop_withdrawn_senders(&vcpu->vgic);
-	return used != 0;
+	return used != 0U;
 }
 
 static uint64_t asserted_in(const struct vcpu *vcpu, unsigned number)
 {
-	return number == 0 ? vcpu->partition->distributor.asserted : 0;
+	return (number == 0U) ? vcpu->partition->distributor.asserted : 0U;
 }
 
 static void take_in_news(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
 	uint64_t news = bank->arrived;
 
-	if (number == 0) {
+	if (number == 0U) {
 		news |= vcpu->vgic.raised;
 		vcpu->vgic.raised = 0;
 	}
-	if (UNLIKELY(trace_is_on(vcpu)) && news != 0)
-		trace_event(vcpu, number == 0 ? TRACE_INTERRUPTS : TRACE_FURTHER_INTERRUPTS,
-			    number == 0 ? 0 : bank->intids[lowest_member(news)] - lowest_member(news), news);
+	if (UNLIKELY(trace_is_on(vcpu)) && (news != 0U)) {
+		trace_event(vcpu, (number == 0U) ? TRACE_INTERRUPTS : TRACE_FURTHER_INTERRUPTS,
+			    (number == 0U) ? 0U : (bank->intids[lowest_member(news)] - lowest_member(news)),
+			    news);
+	}
 	bank->withdrawn[VGIC_PENDING] = 0;
 	bank->withdrawn[VGIC_ACTIVE] = 0;
 	bank->latched[VGIC_PENDING] &= bank->states[VGIC_PENDING];
@@ -214,10 +227,11 @@ static void take_in_news(struct vcpu *vcpu, unsigned number, struct vgic_bank *b
 static void copy_shared_priorities(const struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
 	const struct vgic_bank *keeper = vgic_bank(vcpu_sibling(vcpu, 0), number);
-	uint64_t shared = number == 0 ? ~VGIC_PRIVATE_VIRQS : UINT64_MAX;
+	uint64_t shared = (number == 0U) ? ~VGIC_PRIVATE_VIRQS : UINT64_MAX;
 
-	for (unsigned set = VGIC_PRIORITY; set < VGIC_SETTINGS; set++)
+	for (unsigned set = VGIC_PRIORITY; set < VGIC_SETTINGS; set++) {
 		bank->settings[set] ^= (bank->settings[set] ^ keeper->settings[set]) & shared;
+	}
 }
 
 static void note_changes(const struct vcpu *vcpu, struct vgic_bank *bank)
@@ -226,9 +240,10 @@ static void note_changes(const struct vcpu *vcpu, struct vgic_bank *bank)
 	uint64_t changed = (bank->changed | (deliverable ^ bank->deliverable)) & bank->hardware;
 
 	/* A level may have fallen while its virq was disabled. If it has not, it will arrive again. */
-	if (UNLIKELY(changed != 0))
+	if (UNLIKELY(changed != 0U)) {
 		bank->states[VGIC_PENDING] &= ~(changed & bank->hw_mapped & ~bank->latched[VGIC_PENDING] &
 						~bank->settings[VGIC_EDGE] & ~bank->states[VGIC_ACTIVE]);
+	}
 	bank->deliverable = deliverable;
 	bank->changed = changed & (deliverable | bank->direct);
 }
@@ -241,18 +256,18 @@ static uint64_t finished_mappings(const struct vgic_bank *bank)
 
 static void apply_changes(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
-	for (unsigned count = 0; count < CHANGES_IN_A_STEP && bank->changed != 0; count++) {
+	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (bank->changed != 0U); count++) {
 		unsigned virq = vgic_lowest((struct virqs){bank->changed, number});
 		uint64_t bit = BIT(vgic_bit(virq));
 
 		context_tables(&vcpu->context)->direct_entry[virq] =
-			(bank->deliverable & bit) != 0
-				? entry_for(vcpu, virq) | mapping_for(vcpu, virq) | GIC_LIST_PENDING
-				: 0;
+			((bank->deliverable & bit) != 0U)
+				? (entry_for(vcpu, virq) | mapping_for(vcpu, virq) | GIC_LIST_PENDING)
+				: 0U;
 		bank->direct ^= (bank->direct ^ bank->deliverable) & bit;
 		bank->changed &= ~bit;
 	}
-	for (unsigned count = 0; count < CHANGES_IN_A_STEP && finished_mappings(bank) != 0; count++) {
+	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (finished_mappings(bank) != 0U); count++) {
 		unsigned virq = vgic_lowest((struct virqs){finished_mappings(bank), number});
 
 		gic_deactivate(physical_intid(vcpu, virq));
@@ -269,7 +284,7 @@ static void hand_over(struct vcpu *vcpu, struct virqs strays, struct vgic_bank *
 
 		target->states[VGIC_PENDING] |= virqs;
 		target->hw_mapped |= virqs & bank->hw_mapped;
-		vcpu->vgic.to_tell |= (uint8_t)((virqs != 0) << number);
+		vcpu->vgic.to_tell |= (uint8_t)((virqs != 0U) << number);
 	}
 	bank->states[VGIC_PENDING] &= ~strays.set;
 	bank->hw_mapped &= ~strays.set;
@@ -281,10 +296,11 @@ static enum outcome settle(struct vcpu *vcpu, unsigned number)
 	struct vgic_bank *bank = vgic_bank(vcpu, number);
 
 	take_in_news(vcpu, number, bank);
-	if (UNLIKELY(bank->changed != 0) && vcpu_number(vcpu) != 0)
+	if (UNLIKELY(bank->changed != 0U) && (vcpu_number(vcpu) != 0U)) {
 		copy_shared_priorities(vcpu, number, bank);
+	}
 	note_changes(vcpu, bank);
-	if (UNLIKELY((bank->changed | finished_mappings(bank)) != 0)) {
+	if (UNLIKELY((bank->changed | finished_mappings(bank)) != 0U)) {
 		apply_changes(vcpu, number, bank);
 		banks_mark(vcpu, number);
 		return REPEAT;
@@ -293,22 +309,25 @@ static enum outcome settle(struct vcpu *vcpu, unsigned number)
 	uint64_t due = bank->states[VGIC_PENDING] & ~bank->states[VGIC_ACTIVE];
 	uint64_t strays = due & ~bank->settings[VGIC_ROUTED_HERE];
 
-	if (UNLIKELY(strays != 0)) {
+	if (UNLIKELY(strays != 0U)) {
 		hand_over(vcpu, (struct virqs){strays, number}, bank);
 		return REPEAT;
 	}
 	bank->ready = due & bank->deliverable;
-	for (unsigned state = 0; banks_further(vcpu) != 0 && state < VGIC_STATES; state++)
+	for (unsigned state = 0; (banks_further(vcpu) != 0U) && (state < VGIC_STATES); state++) {
 		rank(vcpu, number, state);
-	return number == 0 ? DONE : REPEAT;
+	}
+	return (number == 0U) ? DONE : REPEAT;
 }
 
 static bool tell_siblings(struct vcpu *vcpu)
 {
-	if (!vcpus_may_be_several() || LIKELY(vcpu->vgic.to_tell == 0))
+	if (!vcpus_may_be_several() || LIKELY(vcpu->vgic.to_tell == 0U)) {
 		return false;
-	for (unsigned left = vcpu->vgic.to_tell; left != 0; left &= left - 1)
+	}
+	for (unsigned left = vcpu->vgic.to_tell; left != 0U; left &= left - 1U) {
 		vcpu_request(vcpu, vcpu_sibling(vcpu, lowest_member(left)), REQUEST_INTERRUPTS);
+	}
 	vcpu->vgic.to_tell = 0;
 	return true;
 }
@@ -319,13 +338,16 @@ static enum outcome prepare(struct vcpu *vcpu)
 	bool has_ended = end_unlisted(vcpu);
 	bool has_taken = take_back(vcpu);
 
-	if (has_ended || (has_taken && banks_further(vcpu) != 0))
+	if (has_ended || (has_taken && (banks_further(vcpu) != 0U))) {
 		return REPEAT;
-	if (tell_siblings(vcpu))
+	}
+	if (tell_siblings(vcpu)) {
 		return REPEAT;
-	if (routing_applies(vcpu) && (passthrough_follow_route(vcpu) || routing_unmask_gains(vcpu)))
+	}
+	if (routing_applies(vcpu) && (passthrough_follow_route(vcpu) || routing_unmask_gains(vcpu))) {
 		return REPEAT;
-	return settle(vcpu, banks_further(vcpu) != 0 ? banks_take_marked(vcpu) : 0);
+	}
+	return settle(vcpu, (banks_further(vcpu) != 0U) ? banks_take_marked(vcpu) : 0U);
 }
 
 /* Moves a virq from the sets to a list register. */
@@ -339,14 +361,16 @@ static void list_most_urgent(struct vcpu *vcpu, unsigned index, enum vgic_state 
 
 	/* An end deactivates only an entry with the priority that it drops, whatever has been written since.
 	 */
-	if (state == VGIC_ACTIVE && (bank->latched[VGIC_ACTIVE] & bit) == 0)
+	if ((state == VGIC_ACTIVE) && ((bank->latched[VGIC_ACTIVE] & bit) == 0U)) {
 		entry = (entry & ~GIC_LIST_PRIORITY(UINT8_MAX)) |
 			GIC_LIST_PRIORITY(bank->listed_priorities[vgic_bit(virq)]);
-	if ((bank->hardware & ~bank->hw_mapped & bit) != 0)
+	}
+	if ((bank->hardware & ~bank->hw_mapped & bit) != 0U) {
 		vcpu->vgic.may_come_twice = true;
-	if (((bank->states[VGIC_PENDING] | asserted_in(vcpu, banks_number_of(virq))) & bit) != 0) {
+	}
+	if (((bank->states[VGIC_PENDING] | asserted_in(vcpu, banks_number_of(virq))) & bit) != 0U) {
 		entry |= GIC_LIST_EOI; /* it is due again as soon as the guest is done with it */
-	} else if ((bank->hw_mapped & bit) != 0) {
+	} else if ((bank->hw_mapped & bit) != 0U) {
 		entry |= mapping_for(vcpu, virq);
 		bank->hw_mapped &= ~bit;
 	}
@@ -364,42 +388,46 @@ static enum outcome fill(struct vcpu *vcpu, unsigned free_lists)
 		bool is_active = any_waits(vcpu, VGIC_ACTIVE);
 		bool is_left_out = is_ready || is_active;
 
-		if (index == 0 || !is_left_out) {
+		if ((index == 0U) || !is_left_out) {
 			/* The short ways record nothing. */
 			vcpu->context.direct_lists =
 				!is_left_out && !vcpu->vgic.may_come_twice && !trace_is_on(vcpu);
 			gic_watch(is_ready, is_active);
 			return DONE;
 		}
-		if (banks_further(vcpu) != 0 && free_lists - index == LISTS_FROM_BANKS_IN_A_STEP) {
+		if ((banks_further(vcpu) != 0U) && ((free_lists - index) == LISTS_FROM_BANKS_IN_A_STEP)) {
 			banks_set_paused(vcpu, true);
 			return REPEAT;
 		}
 		index--;
 		list_most_urgent(vcpu, index,
-				 is_ready && (index == LAST_LIST || !is_active) ? VGIC_PENDING : VGIC_ACTIVE);
+				 (is_ready && ((index == LAST_LIST) || !is_active)) ? VGIC_PENDING
+										    : VGIC_ACTIVE);
 	}
 }
 
 enum outcome vgic_update(struct vcpu *vcpu)
 {
 	/* Only vgic_raise_later asks for an update and leaves the short ways open. */
-	if (vcpu->vgic.raised == BIT(PART_INTID_SLOT_START) &&
+	if ((vcpu->vgic.raised == BIT(PART_INTID_SLOT_START)) &&
 	    vgic_try_deliver(vcpu, PART_INTID_SLOT_START, 0)) {
 		vcpu->vgic.raised = 0;
 		return DONE;
 	}
 	vcpu->context.direct_lists = 0;
-	if (vcpu->partition->distributor.is_shut_down)
+	if (vcpu->partition->distributor.is_shut_down) {
 		return DONE;
+	}
 
-	bool resumes = banks_resume(vcpu) && vcpu->vgic.raised == 0;
+	bool resumes = banks_resume(vcpu) && (vcpu->vgic.raised == 0U);
 
-	if (!resumes)
+	if (!resumes) {
 		vcpu->vgic.may_come_twice = false;
-	if ((resumes || prepare(vcpu) == DONE) &&
-	    fill(vcpu, resumes ? GIC_LISTS - LISTS_FROM_BANKS_IN_A_STEP : GIC_LISTS) == DONE)
+	}
+	if ((resumes || (prepare(vcpu) == DONE)) &&
+	    (fill(vcpu, resumes ? (GIC_LISTS - LISTS_FROM_BANKS_IN_A_STEP) : GIC_LISTS) == DONE)) {
 		return DONE;
+	}
 	gic_watch(false, false);
 	return REPEAT;
 }
@@ -411,13 +439,14 @@ uint32_t vgic_with_timer_levels(struct vcpu *vcpu, uint32_t pending)
 {
 	const struct vgic_bank *bank = &vcpu->vgic.first;
 
-	for (uint32_t timers = (uint32_t)bank->hardware; timers != 0; timers &= timers - 1) {
+	for (uint32_t timers = (uint32_t)bank->hardware; timers != 0U; timers &= timers - 1U) {
 		unsigned virq = lowest_member(timers);
 
-		if (gic_is_pending(vcpu->core->gic, physical_intid(vcpu, virq)))
+		if (gic_is_pending(vcpu->core->gic, physical_intid(vcpu, virq))) {
 			pending |= (uint32_t)BIT(virq);
-		else
+		} else {
 			pending &= (uint32_t)(~BIT(virq) | bank->latched[VGIC_PENDING]);
+		}
 	}
 	return pending;
 }
@@ -426,12 +455,13 @@ uint32_t vgic_listed(uint64_t first, uint64_t bits)
 {
 	uint32_t intids = 0;
 
-	for (uint64_t used = gic_used_lists(); used != 0; used &= used - 1) {
+	for (uint64_t used = gic_used_lists(); used != 0U; used &= used - 1U) {
 		uint64_t entry = gic_read_list(lowest_member(used));
 		uint64_t place = GIC_LIST_INTID(entry) - first;
 
-		if ((entry & bits) != 0 && place < 32)
+		if (((entry & bits) != 0U) && (place < 32U)) {
 			intids |= (uint32_t)BIT(place);
+		}
 	}
 	return intids;
 }
@@ -450,9 +480,10 @@ bool vgic_has_pending(void)
 {
 	uint64_t entries = 0;
 
-	for (unsigned index = 0; index < GIC_LISTS; index++)
+	for (unsigned index = 0; index < GIC_LISTS; index++) {
 		entries |= gic_read_list(index);
-	return (entries & GIC_LIST_PENDING) != 0;
+	}
+	return (entries & GIC_LIST_PENDING) != 0U;
 }
 
 void vgic_stop(struct vcpu *vcpu)
@@ -467,14 +498,16 @@ void vgic_stop(struct vcpu *vcpu)
 		/* A device's interrupt that it forgot would stay active for ever. */
 		first->hw_mapped &= ~VGIC_PRIVATE_VIRQS;
 		first->arrived &= ~VGIC_PRIVATE_VIRQS;
-		for (unsigned number = 0; number <= banks_further(vcpu); number++)
+		for (unsigned number = 0; number <= banks_further(vcpu); number++) {
 			vgic_bank(vcpu, number)->states[VGIC_ACTIVE] = 0;
+		}
 		banks_mark_all(vcpu);
 		vgic->stops_alone = false;
 		work_add(vcpu, WORK(INTERRUPTS));
 	} else {
-		for (unsigned number = 0; number <= banks_further(vcpu); number++)
+		for (unsigned number = 0; number <= banks_further(vcpu); number++) {
 			vgic_bank(vcpu, number)->arrived = 0;
+		}
 		vgic->raised = 0;
 		vgic->to_tell = 0;
 	}

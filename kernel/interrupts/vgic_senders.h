@@ -17,20 +17,22 @@ static inline void vgic_set_senders(struct vgic *vgic, unsigned sgi, uint8_t sen
 {
 	vgic->senders.pending[sgi] = senders;
 	vgic->first.states[VGIC_PENDING] &= ~BIT(sgi);
-	vgic->first.states[VGIC_PENDING] |= senders != 0 ? BIT(sgi) : 0;
+	vgic->first.states[VGIC_PENDING] |= (senders != 0U) ? BIT(sgi) : 0U;
 }
 
 /* For a virq on its way to a list register. Returns what to add to the entry. */
 static inline uint64_t vgic_list_sender(struct vgic *vgic, unsigned virq, enum vgic_state state)
 {
-	if (virq >= GIC_SGI_COUNT)
+	if (virq >= GIC_SGI_COUNT) {
 		return 0;
-	if (state == VGIC_ACTIVE)
+	}
+	if (state == VGIC_ACTIVE) {
 		return GIC_LIST_SENDER(vgic->senders.active[virq]);
+	}
 
 	uint8_t senders = vgic->senders.pending[virq];
 
-	vgic_set_senders(vgic, virq, senders & (senders - 1));
+	vgic_set_senders(vgic, virq, senders & (senders - 1U));
 	return GIC_LIST_SENDER(lowest_member(senders));
 }
 
@@ -39,14 +41,17 @@ static inline void vgic_take_back_sender(struct vgic *vgic, uint64_t entry)
 	unsigned sgi = GIC_LIST_INTID(entry);
 	unsigned sender = GIC_LIST_SENDER_OF(entry);
 
-	if (sgi >= GIC_SGI_COUNT)
+	if (sgi >= GIC_SGI_COUNT) {
 		return;
-	if ((entry & GIC_LIST_ACTIVE) != 0)
+	}
+	if ((entry & GIC_LIST_ACTIVE) != 0U) {
 		vgic->senders.active[sgi] = (uint8_t)sender;
-	if ((entry & GIC_LIST_PENDING) != 0)
+	}
+	if ((entry & GIC_LIST_PENDING) != 0U) {
 		vgic_set_senders(vgic, sgi,
 				 vgic->senders.pending[sgi] |
 					 (BIT(sender) & ~vgic->senders.withdrawn.of[sgi]));
+	}
 }
 
 static inline void vgic_drop_withdrawn_senders(struct vgic *vgic)
@@ -62,7 +67,7 @@ static inline void vgic_reset_senders(struct vgic *vgic)
 #else
 
 #define vgic_reset_senders(vgic) ((void)0)
-#define vgic_list_sender(vgic, virq, state) 0
+#define vgic_list_sender(vgic, virq, state) 0U
 #define vgic_take_back_sender(vgic, entry) ((void)0)
 #define vgic_drop_withdrawn_senders(vgic) ((void)0)
 

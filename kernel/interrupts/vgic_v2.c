@@ -14,9 +14,10 @@
 /* The registers of SGIs and PPIs are banked: each vCPU sees its own. */
 static bool is_banked(uint64_t offset)
 {
-	if (offset < GIC_IPRIORITYR)
-		return offset % GIC_BIT_ARRAY_SIZE < GIC_FIRST_SPI / 8;
-	return offset - GIC_IPRIORITYR < GIC_FIRST_SPI || offset - GIC_ICFGR < GIC_FIRST_SPI / 4;
+	if (offset < GIC_IPRIORITYR) {
+		return (offset % GIC_BIT_ARRAY_SIZE) < (GIC_FIRST_SPI / 8U);
+	}
+	return ((offset - GIC_IPRIORITYR) < GIC_FIRST_SPI) || ((offset - GIC_ICFGR) < (GIC_FIRST_SPI / 4U));
 }
 
 static struct vgic_frame frame_at(const struct vcpu *caller, uint64_t offset)
@@ -27,34 +28,35 @@ static struct vgic_frame frame_at(const struct vcpu *caller, uint64_t offset)
 
 static bool is_targets(uint64_t offset)
 {
-	return offset >= GICD_ITARGETSR && offset < GIC_ICFGR;
+	return (offset >= GICD_ITARGETSR) && (offset < GIC_ICFGR);
 }
 
 static bool is_senders(uint64_t offset)
 {
-	return offset >= GICD_CPENDSGIR && offset < GICD_SPENDSGIR + GIC_SGI_COUNT;
+	return (offset >= GICD_CPENDSGIR) && (offset < (GICD_SPENDSGIR + GIC_SGI_COUNT));
 }
 
 /* These have a byte for each interrupt, with a bit for each vCPU. */
 static bool is_vcpu_sets(uint64_t offset, unsigned size)
 {
-	return (is_targets(offset) || is_senders(offset)) && size <= WORD && offset % size == 0;
+	return (is_targets(offset) || is_senders(offset)) && (size <= WORD) && ((offset % size) == 0U);
 }
 
 static uint8_t targets_of(struct vcpu *caller, uint64_t intid)
 {
-	return intid < GIC_FIRST_SPI ? (uint8_t)BIT(vcpu_number(caller)) : vgic_read_route(caller, intid);
+	return (intid < GIC_FIRST_SPI) ? (uint8_t)BIT(vcpu_number(caller)) : vgic_read_route(caller, intid);
 }
 
 static uint8_t senders_of(const struct vcpu *caller, unsigned sgi)
 {
 	uint8_t senders = caller->vgic.senders.pending[sgi];
 
-	for (uint64_t used = gic_used_lists(); used != 0; used &= used - 1) {
+	for (uint64_t used = gic_used_lists(); used != 0U; used &= used - 1U) {
 		uint64_t entry = gic_read_list(lowest_member(used));
 
-		if (GIC_LIST_INTID(entry) == sgi && (entry & GIC_LIST_PENDING) != 0)
+		if ((GIC_LIST_INTID(entry) == sgi) && ((entry & GIC_LIST_PENDING) != 0U)) {
 			senders |= BIT(GIC_LIST_SENDER_OF(entry));
+		}
 	}
 	return senders;
 }
@@ -63,18 +65,21 @@ OUT_OF_LINE static uint32_t read_line_settings(struct vcpu *caller, uint64_t off
 {
 	uint32_t value = 0;
 
-	if (!is_vcpu_sets(offset, size))
+	if (!is_vcpu_sets(offset, size)) {
 		return vgic_read_array(caller, frame_at(caller, offset), offset, size);
-	for (uint64_t byte = offset + size; byte-- > offset;)
-		value = value << 8 | (is_targets(offset) ? targets_of(caller, byte - GICD_ITARGETSR)
-							 : senders_of(caller, byte % GIC_SGI_COUNT));
+	}
+	for (uint64_t byte = offset + size; byte-- > offset;) {
+		value = (value << 8) | (is_targets(offset) ? targets_of(caller, byte - GICD_ITARGETSR)
+							   : senders_of(caller, byte % GIC_SGI_COUNT));
+	}
 	return value;
 }
 
 uint64_t vgic_read_distributor(struct vcpu *caller, uint64_t offset, unsigned size)
 {
-	if (size != WORD)
+	if (size != WORD) {
 		return read_line_settings(caller, offset, size);
+	}
 	switch (offset) {
 	case GICD_CTLR:
 		return caller->partition->distributor.enabled_groups;
@@ -90,8 +95,9 @@ uint64_t vgic_read_distributor(struct vcpu *caller, uint64_t offset, unsigned si
 /* A virq goes to the first of its targets. */
 static void set_targets(struct vcpu *caller, uint64_t intid, uint8_t targets)
 {
-	if (intid >= GIC_FIRST_SPI)
-		vgic_write_route(caller, intid, targets, targets != 0 ? lowest_member(targets) : 0);
+	if (intid >= GIC_FIRST_SPI) {
+		vgic_write_route(caller, intid, targets, (targets != 0U) ? lowest_member(targets) : 0U);
+	}
 }
 
 static void change_senders(struct vgic *vgic, uint64_t offset, uint8_t senders)
@@ -108,13 +114,14 @@ static void change_senders(struct vgic *vgic, uint64_t offset, uint8_t senders)
 
 static void write_vcpu_sets(struct vcpu *caller, uint64_t offset, unsigned size, uint32_t value)
 {
-	for (uint64_t byte = offset; byte < offset + size; byte++, value >>= 8) {
+	for (uint64_t byte = offset; byte < (offset + size); byte++, value >>= 8) {
 		uint8_t vcpus = value & LOW_BITS(vcpu_count_of(caller->partition));
 
-		if (is_targets(offset))
+		if (is_targets(offset)) {
 			set_targets(caller, byte - GICD_ITARGETSR, vcpus);
-		else
+		} else {
 			change_senders(&caller->vgic, byte, vcpus);
+		}
 	}
 	vgic_notify(caller, caller);
 }
@@ -138,10 +145,11 @@ static void send(struct vcpu *caller, uint32_t sgir)
 	uint64_t targets = sgi_targets(caller, sgir) & LOW_BITS(vcpu_count_of(caller->partition));
 	unsigned sgi = sgir % GIC_SGI_COUNT;
 
-	if (targets == BIT(vcpu_number(caller)) &&
-	    vgic_try_deliver(caller, sgi, GIC_LIST_SENDER(vcpu_number(caller))))
+	if ((targets == BIT(vcpu_number(caller))) &&
+	    vgic_try_deliver(caller, sgi, GIC_LIST_SENDER(vcpu_number(caller)))) {
 		return;
-	for (; targets != 0; targets &= targets - 1) {
+	}
+	for (; targets != 0U; targets &= targets - 1U) {
 		struct vcpu *target = vcpu_sibling(caller, lowest_member(targets));
 
 		vgic_set_senders(&target->vgic, sgi,
@@ -153,15 +161,17 @@ static void send(struct vcpu *caller, uint32_t sgir)
 void vgic_write_distributor(struct vcpu *caller, uint64_t offset, unsigned size, uint64_t value)
 {
 	/* These two name no sender, so they leave SGIs alone. */
-	if (offset == GIC_ISPENDR || offset == GIC_ICPENDR)
+	if ((offset == GIC_ISPENDR) || (offset == GIC_ICPENDR)) {
 		value &= ~VGIC_SGI_VIRQS;
+	}
 
-	if (size == WORD && offset == GICD_SGIR)
+	if ((size == WORD) && (offset == GICD_SGIR)) {
 		send(caller, (uint32_t)value);
-	else if (size == WORD && offset == GICD_CTLR)
+	} else if ((size == WORD) && (offset == GICD_CTLR)) {
 		vgic_enable_groups(caller, value);
-	else if (is_vcpu_sets(offset, size))
+	} else if (is_vcpu_sets(offset, size)) {
 		write_vcpu_sets(caller, offset, size, (uint32_t)value);
-	else
+	} else {
 		vgic_write_array(caller, frame_at(caller, offset), offset, size, (uint32_t)value);
+	}
 }

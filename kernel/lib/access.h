@@ -17,11 +17,12 @@ struct access {
 /* What a load leaves in a register. */
 static inline uint64_t access_extend(const struct access *access, uint64_t value)
 {
-	unsigned unused_bits = 64 - 8U * access->size;
+	unsigned unused_bits = 64U - (8U * access->size);
 
 	value <<= unused_bits;
-	if (!access->sign_extends)
+	if (!access->sign_extends) {
 		return value >> unused_bits;
+	}
 	value = (uint64_t)((int64_t)value >> unused_bits);
 	return access->is_wide ? value : (uint32_t)value;
 }

@@ -4,8 +4,8 @@
 
 #include <base.h>
 
-#define LINE_TEXT_MAX 1000                 /* of a partition's own text; a longer line is split */
-#define LINE_CAPACITY (LINE_TEXT_MAX + 48) /* with the name in front and the line's end */
+#define LINE_TEXT_MAX 1000U                 /* of a partition's own text; a longer line is split */
+#define LINE_CAPACITY (LINE_TEXT_MAX + 48U) /* with the name in front and the line's end */
 #define LINE_END "\r\n"
 
 struct line {
@@ -15,8 +15,9 @@ struct line {
 
 static inline void line_add_character(struct line *line, char character)
 {
-	if (line->length < LINE_CAPACITY)
+	if (line->length < LINE_CAPACITY) {
 		line->text[line->length++] = character;
+	}
 }
 
 void line_add(struct line *line, const char *text);

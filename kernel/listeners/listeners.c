@@ -9,9 +9,10 @@ OUT_OF_LINE void port_notify_listeners(struct vcpu *caller, struct config_table 
 	for (uint32_t index = 0; index < listeners.count; index++) {
 		struct vcpu *listener = (void *)machine_mapped(each[index].vcpu);
 
-		if (each[index].throttled != 0)
+		if (each[index].throttled != 0U) {
 			throttle_notify_message(caller, listener);
-		else
+		} else {
 			vcpu_notify(caller, listener, REQUEST_MESSAGE);
+		}
 	}
 }

@@ -29,14 +29,15 @@ void health_log_add(const struct vcpu *vcpu)
 		.message_length = report->message_length,
 	};
 	memcpy(entry->message, report->message, report->message_length);
-	STORE_RELEASE(&log->events, log->events + 1);
+	STORE_RELEASE(&log->events, log->events + 1U);
 }
 
 static int64_t check_reader(const struct vcpu *reader, uint64_t number)
 {
-	if (!partition_has_right(reader->partition, CONFIG_RIGHT_READ_HEALTH_LOG))
+	if (!partition_has_right(reader->partition, CONFIG_RIGHT_READ_HEALTH_LOG)) {
 		return PART_E_DENIED;
-	return number < config()->partitions.count ? 0 : PART_E_ARGUMENT;
+	}
+	return (number < config()->partitions.count) ? 0 : PART_E_ARGUMENT;
 }
 
 static const struct health_log *log_of(uint64_t number)
@@ -48,19 +49,22 @@ static uint32_t state_of(const struct partition *partition, unsigned plan)
 {
 	uint32_t state = LOAD_ACQUIRE(&partition->state);
 
-	if (state == PART_STATE_HALTED || state == PART_STATE_FAILED)
+	if ((state == PART_STATE_HALTED) || (state == PART_STATE_FAILED)) {
 		return state;
-	if (!is_member(partition->config->scheduling_plans, plan))
+	}
+	if (!is_member(partition->config->scheduling_plans, plan)) {
 		return PART_STATE_FROZEN;
-	return state == PART_STATE_RUNNING ? PART_STATE_RUNNING : PART_STATE_STARTING;
+	}
+	return (state == PART_STATE_RUNNING) ? PART_STATE_RUNNING : PART_STATE_STARTING;
 }
 
 int64_t health_log_status(const struct vcpu *reader, uint64_t number, struct guest_address destination)
 {
 	int64_t error = check_reader(reader, number);
 
-	if (error != 0)
+	if (error != 0) {
 		return error;
+	}
 	AWAIT_CHECKS();
 
 	const struct partition *partition = partition_at(number);
@@ -78,8 +82,9 @@ int64_t health_log_status(const struct vcpu *reader, uint64_t number, struct gue
 	call_give_way(reader);
 	memcpy(status.name, partition->config->name, sizeof(status.name));
 	call_give_way(reader);
-	for (unsigned vcpu = 0; vcpu < partition->vcpu_count; vcpu++)
+	for (unsigned vcpu = 0; vcpu < partition->vcpu_count; vcpu++) {
 		status.slot_overruns += LOAD_ACQUIRE(&partition->vcpus[vcpu]->context.late_entries);
+	}
 	return guest_write_record(reader, destination, &status, sizeof(status));
 }
 
@@ -88,22 +93,25 @@ enum outcome health_log_read(struct vcpu *reader, uint64_t number, uint64_t leas
 {
 	int64_t error = check_reader(reader, number);
 
-	if (error != 0)
+	if (error != 0) {
 		return vcpu_answer(reader, error);
+	}
 	AWAIT_CHECKS();
 
 	const struct health_log *log = log_of(number);
 	uint64_t events = LOAD_ACQUIRE(&log->events);
 	uint64_t sequence = greater(least_sequence, events - lesser(events, PART_HEALTH_LOG_LENGTH));
 
-	if (sequence >= events)
+	if (sequence >= events) {
 		return vcpu_answer(reader, PART_E_EMPTY);
+	}
 	call_give_way(reader);
 
 	struct part_health_entry entry = log->entries[sequence % HEALTH_LOG_ENTRIES];
 
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	if (LOAD_ACQUIRE(&log->events) - sequence > PART_HEALTH_LOG_LENGTH)
+	if ((LOAD_ACQUIRE(&log->events) - sequence) > PART_HEALTH_LOG_LENGTH) {
 		return REPEAT;
+	}
 	return vcpu_answer(reader, guest_write_record(reader, destination, &entry, sizeof(entry)));
 }

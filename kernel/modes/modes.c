@@ -53,11 +53,12 @@ static uint64_t propose(const struct core *core, uint64_t decided)
 {
 	const struct plan_change *last = &core->position.change;
 	uint32_t plan = LOAD_ACQUIRE(&wanted);
-	uint64_t serial = last->serial + 1;
-	uint64_t place = serial % 2 << CORE_BITS | core->index;
+	uint64_t serial = last->serial + 1U;
+	uint64_t place = ((serial % 2U) << CORE_BITS) | core->index;
 
-	if (plan == last->plan)
-		return core->position.frame << PLACE_BITS | PLACE_OF(decided);
+	if (plan == last->plan) {
+		return (core->position.frame << PLACE_BITS) | PLACE_OF(decided);
+	}
 	proposals[place] = (struct plan_change){
 		.serial = serial,
 		.frame = core->position.frame,
@@ -66,7 +67,7 @@ static uint64_t propose(const struct core *core, uint64_t decided)
 		.plan = plan,
 		.previous = last->plan,
 	};
-	return core->position.frame << PLACE_BITS | place;
+	return (core->position.frame << PLACE_BITS) | place;
 }
 
 /* A core that has fallen behind skips to the latest change, as all before it lies in the past. */
@@ -92,8 +93,9 @@ static void announce(uint64_t decided)
 {
 	uint32_t plan = proposal_named_by(decided)->plan;
 
-	for (uint32_t cores = config_plan(plan)->woken_cores; cores != 0; cores &= cores - 1)
+	for (uint32_t cores = config_plan(plan)->woken_cores; cores != 0U; cores &= cores - 1U) {
 		smp_kick_if(lowest_member(cores), true);
+	}
 }
 
 OUT_OF_LINE void plan_turn_frame(struct core *core)
@@ -101,7 +103,7 @@ OUT_OF_LINE void plan_turn_frame(struct core *core)
 	uint64_t decided = LOAD_ACQUIRE(&decision);
 
 	core->position.frame++;
-	if (FRAME_OF(decided) < core->position.frame && has_followed(core, decided)) {
+	if ((FRAME_OF(decided) < core->position.frame) && has_followed(core, decided)) {
 		uint64_t ours = propose(core, decided);
 
 		if (__atomic_compare_exchange_n(&decision, &decided, ours, false, __ATOMIC_SEQ_CST,
@@ -113,8 +115,9 @@ OUT_OF_LINE void plan_turn_frame(struct core *core)
 			return;
 		}
 	}
-	if (!has_followed(core, decided))
+	if (!has_followed(core, decided)) {
 		follow(core, decided);
+	}
 }
 
 bool plan_is_followed(const struct core *core)
@@ -126,8 +129,9 @@ bool plan_refresh(struct core *core)
 {
 	uint64_t decided = LOAD_ACQUIRE(&decision);
 
-	if (LIKELY(has_followed(core, decided)))
+	if (LIKELY(has_followed(core, decided))) {
 		return false;
+	}
 	follow(core, decided);
 	return true;
 }
@@ -137,8 +141,9 @@ unsigned plan_current(const struct core *core)
 	uint64_t decided = LOAD_ACQUIRE(&decision);
 
 	/* A dynamically scheduled core may not have looked for a while. */
-	if (!core_is_dynamic(core))
+	if (!core_is_dynamic(core)) {
 		return core->position.change.plan;
+	}
 	return LOAD_ACQUIRE(&proposal_named_by(decided)->plan);
 }
 
@@ -153,32 +158,36 @@ int64_t plan_request_by_name(const struct vcpu *vcpu, struct guest_address name)
 	uint32_t allowed = vcpu->partition->config->granted_plans;
 	struct name asked;
 
-	if (!partition_has_right(vcpu->partition, CONFIG_RIGHT_SWITCH_PLAN))
+	if (!partition_has_right(vcpu->partition, CONFIG_RIGHT_SWITCH_PLAN)) {
 		return PART_E_DENIED;
-	if (!name_read(vcpu, &asked, name))
+	}
+	if (!name_read(vcpu, &asked, name)) {
 		return PART_E_ADDRESS;
+	}
 
 	int64_t found = name_find(vcpu, &asked, config_plan(1)->name, sizeof(struct config_plan),
-				  config()->plans.count - 1);
-	unsigned plan = found < 0 ? 0 : (unsigned)found + 1;
+				  config()->plans.count - 1U);
+	unsigned plan = (found < 0) ? 0U : ((unsigned)found + 1U);
 
-	if (!is_member(allowed, plan) || name_compare(&asked, config_plan(plan)->name) != 0)
+	if (!is_member(allowed, plan) || (name_compare(&asked, config_plan(plan)->name) != 0)) {
 		return PART_E_DENIED;
+	}
 	plan_request(plan);
 	return 0;
 }
 
 bool plan_is_settled(const struct core *core)
 {
-	return LOAD_ACQUIRE(&wanted) == core->position.change.plan && plan_is_followed(core);
+	return (LOAD_ACQUIRE(&wanted) == core->position.change.plan) && plan_is_followed(core);
 }
 
 uint64_t plan_last_entered(uint32_t plans)
 {
 	uint64_t latest = 0;
 
-	for (; plans != 0; plans &= plans - 1)
+	for (; plans != 0U; plans &= plans - 1U) {
 		latest = greater(latest, last_entered[lowest_member(plans)]);
+	}
 	return latest;
 }
 
@@ -186,8 +195,9 @@ uint64_t plan_ticks_spent(uint32_t plans)
 {
 	uint64_t ticks = 0;
 
-	for (; plans != 0; plans &= plans - 1)
+	for (; plans != 0U; plans &= plans - 1U) {
 		ticks += ticks_spent[lowest_member(plans)];
+	}
 	return ticks;
 }
 
@@ -195,7 +205,7 @@ uint64_t plan_ticks_spent_for_call(const struct vcpu *caller, uint64_t plans)
 {
 	uint64_t ticks = 0;
 
-	for (uint64_t some = LOW_BITS(PLANS_IN_A_PIECE); plans != 0; some <<= PLANS_IN_A_PIECE) {
+	for (uint64_t some = LOW_BITS(PLANS_IN_A_PIECE); plans != 0U; some <<= PLANS_IN_A_PIECE) {
 		call_give_way(caller);
 		ticks += plan_ticks_spent((uint32_t)(plans & some));
 		plans &= ~some;

@@ -14,5 +14,5 @@ uint64_t clock_guest_time(uint64_t tick)
 
 bool clock_has_started(void)
 {
-	return epoch != 0;
+	return epoch != 0U;
 }

@@ -19,7 +19,7 @@
 #define CALL_TICKET_SHIFT 32
 #define CALL_TICKET_BITS 30
 #define CALL_SETBACKS_SHIFT 62
-#define MOST_SETBACKS 3
+#define MOST_SETBACKS 3U
 
 static inline void call_begin(struct vcpu *vcpu, uint32_t function)
 {
@@ -29,7 +29,7 @@ static inline void call_begin(struct vcpu *vcpu, uint32_t function)
 /* For code that has first to drop a lock. */
 IN_LINE static bool call_must_give_way(const struct vcpu *vcpu)
 {
-	return UNLIKELY(machine_interrupt_pending() || machine_counter() >= vcpu->context.last_piece);
+	return UNLIKELY(machine_interrupt_pending() || (machine_counter() >= vcpu->context.last_piece));
 }
 
 /* For work of several pieces that cannot give way. It is false if it should give way first. */

@@ -45,14 +45,15 @@ struct core *core_at(unsigned index);
 /* Whether a scheduler chooses its vCPUs, in place of the plans. */
 static inline bool core_is_dynamic(const struct core *core)
 {
-	return PROFILE_HAS_SCHEDULER != 0 && core->kind != CONFIG_SCHEDULER_CYCLIC;
+	return (PROFILE_HAS_SCHEDULER != 0) && (core->kind != CONFIG_SCHEDULER_CYCLIC);
 }
 
 /* Not for a cyclic core. Before the epoch, the first choice is still to come. */
 static inline void core_need_resched(struct core *core)
 {
-	if (core->charged_until != 0)
+	if (core->charged_until != 0U) {
 		core->end = 0;
+	}
 }
 
 #endif

@@ -17,14 +17,16 @@ MEASURED_PATH static struct reached reach(const struct vcpu *vcpu, struct guest_
 {
 	struct translation translation = machine_translate(address.value, write);
 
-	if (!translation.valid)
+	if (!translation.valid) {
 		return (struct reached){.valid = false};
+	}
 
 	struct guest_range ram = areas_ram(&vcpu->ram_range, vcpu->ram_size);
 	uint64_t offset = translation.address - ram.address;
 
-	if (offset >= ram.size)
+	if (offset >= ram.size) {
 		return (struct reached){.valid = false};
+	}
 	return (struct reached){.bytes = vcpu->ram + CONFINED(offset, ram.size),
 				.valid = true,
 				.write_back = translation.write_back};
@@ -36,8 +38,9 @@ OUT_OF_LINE MEASURED_PATH static struct reached reach_area(const struct vcpu *vc
 	struct translation translation = machine_translate(address.value, write);
 	uint64_t offset = areas_offset(vcpu->partition->config, translation.address, write);
 
-	if (!translation.valid || offset >= vcpu->ram_size)
+	if (!translation.valid || (offset >= vcpu->ram_size)) {
 		return (struct reached){.valid = false};
+	}
 	return (struct reached){.bytes = vcpu->ram + CONFINED(offset, vcpu->ram_size),
 				.valid = true,
 				.write_back = translation.write_back};
@@ -60,14 +63,15 @@ MEASURED_PATH static struct reached reach_any(const struct vcpu *vcpu, struct gu
 {
 	struct reached guest = reach(vcpu, address, write);
 
-	if (UNLIKELY(!guest.valid) && areas_exist(vcpu->partition->config))
+	if (UNLIKELY(!guest.valid) && areas_exist(vcpu->partition->config)) {
 		return reach_further(vcpu, address, write);
+	}
 	return guest;
 }
 
 static uint64_t rest_of_page(struct guest_address address)
 {
-	return CONFIG_PAGE_SIZE - address.value % CONFIG_PAGE_SIZE;
+	return CONFIG_PAGE_SIZE - (address.value % CONFIG_PAGE_SIZE);
 }
 
 static struct guest_address past(struct guest_address address, uint64_t size)
@@ -77,7 +81,7 @@ static struct guest_address past(struct guest_address address, uint64_t size)
 
 bool guest_is_null(struct guest_address address)
 {
-	return address.value == 0;
+	return address.value == 0U;
 }
 
 struct guest_buffer guest_part(struct guest_buffer buffer, uint64_t offset, uint64_t most)
@@ -87,7 +91,7 @@ struct guest_buffer guest_part(struct guest_buffer buffer, uint64_t offset, uint
 
 static bool is_in_one_page(struct guest_address address, uint64_t size)
 {
-	return address.value % CONFIG_PAGE_SIZE + size <= CONFIG_PAGE_SIZE;
+	return ((address.value % CONFIG_PAGE_SIZE) + size) <= CONFIG_PAGE_SIZE;
 }
 
 /* Returns how many bytes are left. */
@@ -100,51 +104,58 @@ static uint64_t copy(const struct vcpu *vcpu, void *destination, const void *sou
 bool guest_read_at_once(const struct vcpu *vcpu, void *destination, struct guest_address source,
 			uint64_t size)
 {
-	if (UNLIKELY(!is_in_one_page(source, size)))
+	if (UNLIKELY(!is_in_one_page(source, size))) {
 		return false;
+	}
 
 	struct reached guest = reach(vcpu, source, false);
 
-	return LIKELY(guest.valid && guest.write_back) && copy(vcpu, destination, guest.bytes, size) == 0;
+	return LIKELY(guest.valid && guest.write_back) && (copy(vcpu, destination, guest.bytes, size) == 0U);
 }
 
 bool guest_write_at_once(const struct vcpu *vcpu, struct guest_address destination, const void *source,
 			 uint64_t size)
 {
-	if (UNLIKELY(!is_in_one_page(destination, size)))
+	if (UNLIKELY(!is_in_one_page(destination, size))) {
 		return false;
+	}
 
 	struct reached guest = reach(vcpu, destination, true);
 
-	return LIKELY(guest.valid && guest.write_back) && copy(vcpu, guest.bytes, source, size) == 0;
+	return LIKELY(guest.valid && guest.write_back) && (copy(vcpu, guest.bytes, source, size) == 0U);
 }
 
 bool guest_fetch(const struct vcpu *vcpu, struct guest_address source, uint8_t *instruction)
 {
 	struct reached guest = reach(vcpu, source, false);
 
-	if (!guest.valid && areas_exist(vcpu->partition->config))
+	if (!guest.valid && areas_exist(vcpu->partition->config)) {
 		guest = reach_area(vcpu, source, false);
-	if (!guest.valid || !is_in_one_page(source, sizeof(uint32_t)))
+	}
+	if (!guest.valid || !is_in_one_page(source, sizeof(uint32_t))) {
 		return false;
+	}
 	AWAIT_CHECKS();
-	if (!guest.write_back)
+	if (!guest.write_back) {
 		machine_flush(guest.bytes, sizeof(uint32_t));
-	return machine_copy(&vcpu->context, instruction, guest.bytes, sizeof(uint32_t)) == 0;
+	}
+	return machine_copy(&vcpu->context, instruction, guest.bytes, sizeof(uint32_t)) == 0U;
 }
 
 OUT_OF_LINE bool guest_check(const struct vcpu *vcpu, struct guest_buffer buffer, uint64_t *done, bool write)
 {
-	if (buffer.size - 1 > UINT64_MAX - buffer.start.value)
+	if ((buffer.size - 1U) > (UINT64_MAX - buffer.start.value)) {
 		return false; /* it wraps around */
+	}
 	/*@ loop assigns *done;
 	    loop variant buffer.size - *done; */
 	while (*done < buffer.size) {
 		struct guest_address address = past(buffer.start, *done);
 
 		call_give_way(vcpu);
-		if (!reach_any(vcpu, address, write).valid)
+		if (!reach_any(vcpu, address, write).valid) {
 			return false;
+		}
 		*done += lesser(rest_of_page(address), buffer.size - *done);
 	}
 	return true;
@@ -163,8 +174,9 @@ static uint64_t copy_some(const struct vcpu *vcpu, struct reached guest, uint8_t
 
 	uint64_t left = write ? copy(vcpu, guest.bytes, ours, size) : copy(vcpu, ours, guest.bytes, size);
 
-	if (!guest.write_back)
+	if (!guest.write_back) {
 		machine_flush(guest.bytes, size);
+	}
 	return size - left;
 }
 
@@ -180,8 +192,9 @@ OUT_OF_LINE static bool copy_rest(const struct vcpu *vcpu, struct guest_buffer b
 		struct guest_address address = past(buffer.start, copied);
 		struct reached guest = reach_any(vcpu, address, write);
 
-		if (!guest.valid)
+		if (!guest.valid) {
 			return false;
+		}
 		call_give_way(vcpu);
 		copied += copy_some(vcpu, guest, ours + copied,
 				    lesser(rest_of_page(address), buffer.size - copied), write);
@@ -210,8 +223,9 @@ OUT_OF_LINE int64_t guest_write_record(const struct vcpu *vcpu, struct guest_add
 	uint64_t copied = 0;
 
 	call_give_way(vcpu);
-	if (!is_in_one_page(destination, size) && !guest_check(vcpu, buffer, &checked, true))
+	if (!is_in_one_page(destination, size) && !guest_check(vcpu, buffer, &checked, true)) {
 		return PART_E_ADDRESS;
+	}
 	return guest_write(vcpu, buffer, &copied, record) ? 0 : PART_E_ADDRESS;
 }
 
@@ -230,13 +244,16 @@ OUT_OF_LINE int64_t guest_read_text(const struct vcpu *vcpu, char *text, struct 
 			struct guest_buffer page = {
 				source, lesser(most, copied + rest_of_page(past(source, copied)))};
 
-			if (!guest_read(vcpu, page, &copied, (uint8_t *)text))
+			if (!guest_read(vcpu, page, &copied, (uint8_t *)text)) {
 				return -1;
+			}
 		}
-		if (text[length] == '\0')
+		if (text[length] == '\0') {
 			break;
-		if (length % sizeof(uint64_t) == 0)
+		}
+		if ((length % sizeof(uint64_t)) == 0U) {
 			call_give_way(vcpu);
+		}
 	}
 	call_give_way(vcpu);
 	memset(text + length, 0, most - length);

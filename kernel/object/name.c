@@ -16,9 +16,10 @@ int name_compare(const struct name *name, const char *described)
 	const word *ours = (const word *)name->text;
 	const word *theirs = (const word *)described;
 
-	for (unsigned index = 0; index < PART_NAME_SIZE / sizeof(word); index++) {
-		if (ours[index] != theirs[index])
-			return __builtin_bswap64(ours[index]) < __builtin_bswap64(theirs[index]) ? -1 : 1;
+	for (unsigned index = 0; index < (PART_NAME_SIZE / sizeof(word)); index++) {
+		if (ours[index] != theirs[index]) {
+			return (__builtin_bswap64(ours[index]) < __builtin_bswap64(theirs[index])) ? -1 : 1;
+		}
 	}
 	return 0;
 }
@@ -30,19 +31,21 @@ int64_t name_find(const struct vcpu *vcpu, const struct name *name, const char *
 	uint64_t high = count;
 
 	while (low < high) {
-		uint64_t middle = (low + high) / 2;
+		uint64_t middle = (low + high) / 2U;
 
 		call_give_way(vcpu);
 
-		int order = name_compare(name, first + middle * stride);
+		int order = name_compare(name, first + (middle * stride));
 
 		call_give_way(vcpu);
-		if (order == 0)
+		if (order == 0) {
 			return (int64_t)middle;
-		if (order < 0)
+		}
+		if (order < 0) {
 			high = middle;
-		else
-			low = middle + 1;
+		} else {
+			low = middle + 1U;
+		}
 	}
 	return -1;
 }

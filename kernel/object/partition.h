@@ -61,7 +61,7 @@ struct partition *partition_at(unsigned index);
 
 static inline bool partition_has_right(const struct partition *partition, uint32_t right)
 {
-	return (partition->config->rights & right) != 0;
+	return (partition->config->rights & right) != 0U;
 }
 
 /* The plans that have an OnEntry for it. */

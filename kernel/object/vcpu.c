@@ -9,15 +9,17 @@ void vcpu_set_alarm(struct vcpu *vcpu, enum alarm alarm, uint64_t tick)
 	vcpu->alarm = vcpu->alarms[ALARM_CONSOLE];
 #pragma GCC unroll 6
 	for (enum alarm other = ALARM_CONSOLE + 1; other < ALARMS; other++) {
-		if (is_member(ALARMS_IN_USE, other))
+		if (is_member(ALARMS_IN_USE, other)) {
 			vcpu->alarm = lesser(vcpu->alarm, vcpu->alarms[other]);
+		}
 	}
 }
 
 void vcpu_interrupt_wait(struct vcpu *vcpu)
 {
-	if (work_has(vcpu, WORK(AWAIT_SLOT)))
+	if (work_has(vcpu, WORK(AWAIT_SLOT))) {
 		vcpu_set_result(vcpu, PART_INTERRUPTED);
+	}
 	work_remove(vcpu, WAITS);
 	vcpu->awake_since = machine_counter();
 }
@@ -26,17 +28,19 @@ void vcpu_interrupt_wait(struct vcpu *vcpu)
  */
 void vcpu_alert(struct vcpu *caller, const struct vcpu *target, bool wanted)
 {
-	if (!core_is_dynamic(target->core) && !LOAD_ACQUIRE(&target->in_slot))
+	if (!core_is_dynamic(target->core) && !LOAD_ACQUIRE(&target->in_slot)) {
 		return;
+	}
 
 	bool runs = LOAD_ACQUIRE(&target->in_slot);
 	bool would_run = would_preempt(target);
-	bool kicks = ((unsigned)wanted & ((unsigned)runs | (unsigned)would_run)) != 0;
+	bool kicks = ((unsigned)wanted & ((unsigned)runs | (unsigned)would_run)) != 0U;
 
-	if (target->core != caller->core)
+	if (target->core != caller->core) {
 		smp_kick_if(target->core->index, kicks);
-	else if (kicks)
+	} else if (kicks) {
 		give_way(caller);
+	}
 }
 
 /*
@@ -46,8 +50,9 @@ void vcpu_alert(struct vcpu *caller, const struct vcpu *target, bool wanted)
 void vcpu_notify(struct vcpu *caller, struct vcpu *listener, enum request request)
 {
 	STORE_RELEASE(&listener->requests.each[request], 1);
-	if (listener == caller)
+	if (listener == caller) {
 		work_add(caller, WORK(COLLECT));
-	else
+	} else {
 		vcpu_alert(caller, listener, true);
+	}
 }

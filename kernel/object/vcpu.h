@@ -138,7 +138,7 @@ static inline void work_remove(struct vcpu *vcpu, uint32_t items)
 
 static inline bool work_has(const struct vcpu *vcpu, uint32_t items)
 {
-	return (vcpu->pending_work & items) != 0;
+	return (vcpu->pending_work & items) != 0U;
 }
 
 static inline bool vcpu_step_fits(const struct vcpu *vcpu)
@@ -166,7 +166,7 @@ static inline void vcpu_sleep(struct vcpu *vcpu, uint32_t reasons)
 
 static inline bool vcpu_is_asleep(const struct vcpu *vcpu)
 {
-	return vcpu->pending_work != 0 && !work_has(vcpu, RUNNABLE_WORK);
+	return (vcpu->pending_work != 0U) && !work_has(vcpu, RUNNABLE_WORK);
 }
 
 void vcpu_set_alarm(struct vcpu *vcpu, enum alarm alarm, uint64_t tick);
@@ -188,8 +188,9 @@ void vcpu_alert(struct vcpu *caller, const struct vcpu *target, bool wanted);
 /* Clears one of its own, and says whether it was there. */
 IN_LINE static bool vcpu_take_request(struct vcpu *vcpu, enum request request)
 {
-	if (LOAD_ACQUIRE(&vcpu->requests.each[request]) == 0)
+	if (LOAD_ACQUIRE(&vcpu->requests.each[request]) == 0U) {
 		return false;
+	}
 	STORE_RELEASE(&vcpu->requests.each[request], 0);
 	return true;
 }

@@ -45,7 +45,7 @@ enum work {
 };
 
 #define WORK(name) (UINT32_C(1) << WORK_##name)
-#define RUNNABLE_WORK (WORK(STAY_OFF) - 1)
+#define RUNNABLE_WORK (WORK(STAY_OFF) - 1U)
 #define CONSOLE_WORK (WORK(DRAIN) | WORK(RETRY_DRAIN))
 #define WAITS (WORK(AWAIT_SLOT) | WORK(AWAIT_INTERRUPT))
 

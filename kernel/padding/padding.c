@@ -1,18 +1,19 @@
 #include "padding/padding.h"
 #include "object/vcpu.h"
 
-#define BYTES_IN_A_RETRY 8 /* 115200 baud sends 11 between two retries */
-#define MOST_RETRIES (2 * CONFIG_CONSOLE_BUFFER_SIZE / BYTES_IN_A_RETRY)
+#define BYTES_IN_A_RETRY 8U /* 115200 baud sends 11 between two retries */
+#define MOST_RETRIES (2U * CONFIG_CONSOLE_BUFFER_SIZE / BYTES_IN_A_RETRY)
 
 /* The time in which a text goes into the ring: a part of a step, and more for each byte. */
-#define EMPTY_TEXTS_IN_A_STEP 6
-#define BYTES_COPIED_IN_A_STEP 4096
+#define EMPTY_TEXTS_IN_A_STEP 6U
+#define BYTES_COPIED_IN_A_STEP 4096U
 
 uint64_t padding_end_of_text(uint32_t length)
 {
 	uint64_t step = config()->step_ticks;
 
-	return machine_counter() + 1 + step / EMPTY_TEXTS_IN_A_STEP + step * length / BYTES_COPIED_IN_A_STEP;
+	return machine_counter() + 1U + (step / EMPTY_TEXTS_IN_A_STEP) +
+	       (step * length / BYTES_COPIED_IN_A_STEP);
 }
 
 void padding_owe(struct vcpu *vcpu, uint32_t size, uint32_t sent_in_a_step)
@@ -20,8 +21,8 @@ void padding_owe(struct vcpu *vcpu, uint32_t size, uint32_t sent_in_a_step)
 	struct padding *owed = &vcpu->padding;
 
 	/* One step takes the text, and one is for the end of a line that another has begun. */
-	owed->steps += 2 + (size + sent_in_a_step - 1) / sent_in_a_step;
-	owed->retries = (uint32_t)lesser(owed->retries + size / BYTES_IN_A_RETRY, MOST_RETRIES);
+	owed->steps += 2U + ((size + sent_in_a_step - 1U) / sent_in_a_step);
+	owed->retries = (uint32_t)lesser(owed->retries + (size / BYTES_IN_A_RETRY), MOST_RETRIES);
 }
 
 enum outcome padding_finish_step(struct vcpu *vcpu, uint64_t began)
@@ -31,11 +32,13 @@ enum outcome padding_finish_step(struct vcpu *vcpu, uint64_t began)
 	/* Begun after its last step's start, the padding ends as if begun there: within the vCPU's time. */
 	(void)machine_spin_until(lesser(began, vcpu->last_step) + config()->step_ticks -
 				 config_guard_ticks());
-	if (owed->steps != 0)
+	if (owed->steps != 0U) {
 		owed->steps--;
-	else if (owed->retries != 0)
+	} else if (owed->retries != 0U) {
 		owed->retries--;
-	if (owed->steps != 0)
+	}
+	if (owed->steps != 0U) {
 		return REPEAT;
-	return owed->retries != 0 ? BLOCKED : DONE;
+	}
+	return (owed->retries != 0U) ? BLOCKED : DONE;
 }

@@ -14,7 +14,7 @@
 
 static inline bool padding_is_on(void)
 {
-	return config()->pads_console != 0;
+	return config()->pads_console != 0U;
 }
 
 /* The tick until which putting a text into the ring must last, if it begins now. */

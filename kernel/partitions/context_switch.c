@@ -11,32 +11,38 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 {
 	struct vcpu *vcpu = core->current;
 
-	if (vcpu == NULL)
+	if (vcpu == NULL) {
 		return;
+	}
 	core->current = NULL;
-	if (!work_has(vcpu, WAITS))
+	if (!work_has(vcpu, WAITS)) {
 		vcpu->executed += tick - vcpu->awake_since;
+	}
 	STORE_RELEASE(&vcpu->in_slot, false);
 	if (UNLIKELY(passthrough_has_any(vcpu))) {
 		passthrough_mask(vcpu);
 		/* Its time has ended early for that, but a frame must not. */
-		if (plan_may_change() && !core->follows_one_plan && vcpu->masking_ticks != 0)
+		if (plan_may_change() && !core->follows_one_plan && (vcpu->masking_ticks != 0U)) {
 			(void)machine_spin_until(tick + vcpu->masking_ticks);
+		}
 	}
-	if (machine_take_error())
+	if (machine_take_error()) {
 		work_add(vcpu, WORK(REPORT_ERROR));
+	}
 }
 
 /* Within the switch, so that a partition that the change leaves alone still starts on its tick. */
 OUT_OF_LINE static void catch_up_with_plan(const struct core *core, struct vcpu *vcpu, uint64_t first)
 {
 	vcpu->plan_serial = plan_last_change(core)->serial;
-	if (plan_has_entry_due(vcpu->partition))
+	if (plan_has_entry_due(vcpu->partition)) {
 		work_add(vcpu, WORK(ENTER_PLAN));
-	if (!watchdog_is_on(vcpu->partition))
+	}
+	if (!watchdog_is_on(vcpu->partition)) {
 		return;
+	}
 	watchdog_thaw(vcpu);
-	if (vcpu->slots_begun == 0 && vcpu->pending_work == WORK(WATCHDOG)) {
+	if ((vcpu->slots_begun == 0U) && (vcpu->pending_work == WORK(WATCHDOG))) {
 		watchdog_start(vcpu, first);
 		work_remove(vcpu, WORK(WATCHDOG));
 	}
@@ -44,8 +50,9 @@ OUT_OF_LINE static void catch_up_with_plan(const struct core *core, struct vcpu 
 
 void context_catch_up(const struct core *core, struct vcpu *vcpu, uint64_t tick)
 {
-	if (plan_may_change() && UNLIKELY(vcpu->plan_serial != plan_last_change(core)->serial))
+	if (plan_may_change() && UNLIKELY(vcpu->plan_serial != plan_last_change(core)->serial)) {
 		catch_up_with_plan(core, vcpu, tick);
+	}
 }
 
 void context_load(struct core *core, struct vcpu *vcpu)
@@ -53,8 +60,9 @@ void context_load(struct core *core, struct vcpu *vcpu)
 	struct vcpu *previous = core->loaded;
 	struct gic_frame frame = core->gic;
 
-	if (previous == vcpu)
+	if (previous == vcpu) {
 		return;
+	}
 	if (previous != NULL) {
 		machine_save_context(&previous->context);
 		gic_save_context(frame, &previous->gic);
@@ -74,7 +82,8 @@ void context_enter(struct core *core, struct vcpu *vcpu, uint64_t tick)
 {
 	core->current = vcpu;
 	vcpu->awake_since = tick;
-	if (UNLIKELY(passthrough_is_in_switch(core, vcpu)))
+	if (UNLIKELY(passthrough_is_in_switch(core, vcpu))) {
 		passthrough_end_switch(core, vcpu, tick);
+	}
 	STORE_RELEASE(&vcpu->in_slot, true);
 }

@@ -29,8 +29,9 @@ static void stop_every_vcpu(struct vcpu *caller)
 void partition_halt(struct vcpu *caller)
 {
 	stop_every_vcpu(caller);
-	if (caller->partition->state != PART_STATE_FAILED)
+	if (caller->partition->state != PART_STATE_FAILED) {
 		STORE_RELEASE(&caller->partition->state, PART_STATE_HALTED);
+	}
 	STORE_RELEASE(&caller->partition->halted, true);
 }
 
@@ -46,9 +47,10 @@ void partition_restart(struct vcpu *caller, enum part_start_reason reason)
 
 	stop_every_vcpu(caller);
 	/* A warm restart that interrupts a cold one finds no RAM worth keeping, and nor does Linux. */
-	partition->needs_loading |= reason == PART_START_COLD_RESTART || partition->config->is_linux != 0;
+	partition->needs_loading |=
+		(reason == PART_START_COLD_RESTART) || (partition->config->is_linux != 0U);
 	partition->start_reason = partition->needs_loading ? PART_START_COLD_RESTART : reason;
-	STORE_RELEASE(&partition->restart_count, partition->restart_count + 1);
+	STORE_RELEASE(&partition->restart_count, partition->restart_count + 1U);
 	STORE_RELEASE(&partition->state, PART_STATE_STARTING);
 	STORE_RELEASE(&partition->halted, false);
 	vcpu_request(caller, vcpu_sibling(caller, 0), REQUEST_RESTART);
@@ -62,13 +64,15 @@ void partition_enter_plan(struct vcpu *caller)
 	uint64_t cold = plan_last_entered(partition->config->cold_plans);
 	uint64_t restart = greater(cold, plan_last_entered(partition->config->warm_plans));
 
-	if (greater(halt, restart) <= partition->entries_taken)
+	if (greater(halt, restart) <= partition->entries_taken) {
 		return;
+	}
 	partition->needs_loading |= cold > partition->entries_taken;
-	if (halt > restart)
+	if (halt > restart) {
 		partition_halt(caller);
-	else
+	} else {
 		partition_restart(caller, PART_START_WARM_RESTART);
+	}
 	STORE_RELEASE(&partition->entries_taken, greater(halt, restart));
 }
 
@@ -76,8 +80,9 @@ void partition_enter_plan(struct vcpu *caller)
 static bool has_unhandled_event(const struct partition *partition)
 {
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
-		if (health_has_unhandled_event(partition->vcpus[number]))
+		if (health_has_unhandled_event(partition->vcpus[number])) {
 			return true;
+		}
 	}
 	return false;
 }
@@ -106,11 +111,13 @@ void partition_finish_restart(struct vcpu *first)
 {
 	struct partition *partition = first->partition;
 
-	if (!dma_begin_draining(first))
+	if (!dma_begin_draining(first)) {
 		return;
+	}
 	partition_reset(partition);
-	if (passthrough_has_any(first))
+	if (passthrough_has_any(first)) {
 		work_add(first, WORK(CLEAR_DEVICE_IRQS));
+	}
 	/* It starts with its MMU off, so what it finds in RAM must not be in the caches alone. */
 	loader_begin(first, partition->needs_loading ? WORK(LOAD) : WORK(CLEAN));
 	work_add(first, WORK(START));

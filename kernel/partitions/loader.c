@@ -18,7 +18,7 @@ static enum outcome load_more(struct vcpu *vcpu, uint64_t most_cleared, uint64_t
 {
 	struct loader *loader = &vcpu->loader;
 	const struct config_segment *segment = &vcpu->partition->config->segments[loader->segment];
-	bool segments_left = loader->segment < CONFIG_MAX_SEGMENTS && segment->size != 0;
+	bool segments_left = (loader->segment < CONFIG_MAX_SEGMENTS) && (segment->size != 0U);
 	uint64_t gap_end = segments_left ? segment->offset : vcpu->ram_size;
 	uint8_t *place = vcpu->ram + loader->done;
 	uint64_t size = 0;
@@ -32,23 +32,27 @@ static enum outcome load_more(struct vcpu *vcpu, uint64_t most_cleared, uint64_t
 
 		size = lesser(segment->size - copied, most_copied);
 		loader->checksum = machine_load(place, source, size, loader->checksum);
-		if (copied + size == segment->size)
+		if ((copied + size) == segment->size) {
 			loader->segment++;
+		}
 	}
 	loader->done += size;
-	if (loader->done < vcpu->ram_size)
+	if (loader->done < vcpu->ram_size) {
 		return REPEAT;
+	}
 	/* So that no warm restart can enter what a damaged image left in RAM. */
 	vcpu->partition->needs_loading = loader->checksum != vcpu->partition->config->image_checksum;
-	if (!vcpu->partition->needs_loading)
+	if (!vcpu->partition->needs_loading) {
 		vcpu->partition->image = IMAGE_WHOLE;
+	}
 	return DONE;
 }
 
 enum outcome loader_load_step(struct vcpu *vcpu)
 {
-	if (load_more(vcpu, CLEARED_IN_A_STEP, COPIED_IN_A_STEP) == REPEAT)
+	if (load_more(vcpu, CLEARED_IN_A_STEP, COPIED_IN_A_STEP) == REPEAT) {
 		return REPEAT;
+	}
 	if (vcpu->partition->needs_loading) {
 		work_remove(vcpu, WORK(START));
 		health_raise_damaged_image(vcpu);
@@ -58,8 +62,9 @@ enum outcome loader_load_step(struct vcpu *vcpu)
 
 bool loader_load_at_once(struct vcpu *vcpu)
 {
-	while (load_more(vcpu, HEARTBEAT_LOAD_SIZE, HEARTBEAT_LOAD_SIZE) == REPEAT)
+	while (load_more(vcpu, HEARTBEAT_LOAD_SIZE, HEARTBEAT_LOAD_SIZE) == REPEAT) {
 		heartbeat_extend();
+	}
 	return !vcpu->partition->needs_loading;
 }
 
@@ -69,5 +74,5 @@ enum outcome loader_clean_step(struct vcpu *vcpu)
 
 	machine_flush(vcpu->ram + vcpu->loader.done, size);
 	vcpu->loader.done += size;
-	return vcpu->loader.done < vcpu->ram_size ? REPEAT : DONE;
+	return (vcpu->loader.done < vcpu->ram_size) ? REPEAT : DONE;
 }

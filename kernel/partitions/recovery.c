@@ -23,10 +23,11 @@ static void restart(struct vcpu *vcpu, enum part_start_reason reason)
 {
 	const struct partition *partition = vcpu->partition;
 	bool done = health_is_outlived(vcpu) &&
-		    (reason == PART_START_WARM_RESTART || partition->start_reason == reason);
+		    ((reason == PART_START_WARM_RESTART) || (partition->start_reason == reason));
 
-	if ((!partition->halted || watchdog_misses(partition)) && !done)
+	if ((!partition->halted || watchdog_misses(partition)) && !done) {
 		partition_restart(vcpu, reason);
+	}
 }
 
 void partition_take_action(struct vcpu *vcpu)
@@ -34,8 +35,9 @@ void partition_take_action(struct vcpu *vcpu)
 	struct config_response response = health_response(vcpu);
 
 	/* First, so that no core sees the partition halted and nothing left to run. */
-	if (response.changes_plan)
+	if (response.changes_plan) {
 		plan_request(response.plan);
+	}
 	switch (response.action) {
 	case CONFIG_ACTION_IGNORE:
 		break;
@@ -50,8 +52,9 @@ void partition_take_action(struct vcpu *vcpu)
 		break;
 	case CONFIG_ACTION_HALT_SYSTEM:
 	case CONFIG_ACTION_RESET_SYSTEM:
-		if (!reset_is_possible() || response.action == CONFIG_ACTION_HALT_SYSTEM)
+		if (!reset_is_possible() || (response.action == CONFIG_ACTION_HALT_SYSTEM)) {
 			system_halt(STATUS_FAILED);
+		}
 		system_reset((struct reset_cause){PART_RESET_HEALTH_ACTION, vcpu->partition->index,
 						  health_event(vcpu)});
 	case CONFIG_ACTION_HALT:

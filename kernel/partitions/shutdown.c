@@ -30,10 +30,11 @@ static void end_on_kernel_faults(void)
 {
 	bool any = false;
 
-	for (const struct kernel_fault *fault = kernel_faults; fault < kernel_faults + SMP_MOST_CORES;
+	for (const struct kernel_fault *fault = kernel_faults; fault < (kernel_faults + SMP_MOST_CORES);
 	     fault++) {
-		if (!LOAD_ACQUIRE(&fault->happened))
+		if (!LOAD_ACQUIRE(&fault->happened)) {
 			continue;
+		}
 		any = true;
 		console_finish_line();
 		last_words.length = 0;
@@ -42,12 +43,14 @@ static void end_on_kernel_faults(void)
 		line_add_number(&last_words, " address=", fault->address, 16);
 		console_send_and_wait(&last_words);
 	}
-	if (!any)
+	if (!any) {
 		return;
+	}
 	/* A fault during boot would only come again, and a system that is to halt must not start anew. */
 	if (reset_is_possible() && clock_has_started() && !is_halting &&
-	    config()->on_failure == CONFIG_ACTION_RESET_SYSTEM)
+	    (config()->on_failure == CONFIG_ACTION_RESET_SYSTEM)) {
 		reset_board((struct reset_cause){.kind = PART_RESET_KERNEL_FAULT});
+	}
 	console_power_off(STATUS_FAILED);
 }
 
@@ -87,8 +90,9 @@ void system_fail(uint64_t syndrome, uint64_t pc, uint64_t address)
 	if (!fault->happened) {
 		*fault = (struct kernel_fault){.syndrome = syndrome, .pc = pc, .address = address};
 		STORE_RELEASE(&fault->happened, true);
-		if (clock_has_started())
+		if (clock_has_started()) {
 			smp_stop_others();
+		}
 		end_on_kernel_faults();
 	}
 	machine_power_off();

@@ -19,25 +19,31 @@
 void vcpu_begin_slot(struct vcpu *vcpu)
 {
 	vcpu->slots_begun++;
-	if (work_has(vcpu, WORK(AWAIT_SLOT)))
+	if (work_has(vcpu, WORK(AWAIT_SLOT))) {
 		work_remove(vcpu, WAITS);
-	if (UNLIKELY(vgic_delivers(vcpu, PART_INTID_SLOT_START)))
+	}
+	if (UNLIKELY(vgic_delivers(vcpu, PART_INTID_SLOT_START))) {
 		vgic_raise_later(vcpu, PART_INTID_SLOT_START);
+	}
 }
 
 static void vcpu_stop(struct vcpu *vcpu)
 {
 	work_remove(vcpu, ~LASTING_WORK);
 	work_add(vcpu, WORK(STAY_OFF));
-	if (machine_take_error())
+	if (machine_take_error()) {
 		work_add(vcpu, WORK(REPORT_ERROR));
-	if (watchdog_misses(vcpu->partition))
+	}
+	if (watchdog_misses(vcpu->partition)) {
 		work_add(vcpu, WORK(WATCHDOG));
+	}
 	health_note_stop(vcpu);
-	if (watchdog_is_on(vcpu->partition))
+	if (watchdog_is_on(vcpu->partition)) {
 		vcpu_set_alarm(vcpu, ALARM_WATCHDOG, NEVER);
-	if (input_is_on(vcpu->partition))
+	}
+	if (input_is_on(vcpu->partition)) {
 		vcpu_set_alarm(vcpu, ALARM_INPUT, NEVER);
+	}
 	console_drop_unfinished(vcpu);
 	transfer_abandon_all(vcpu);
 	vgic_stop(vcpu);
@@ -51,47 +57,57 @@ static void vcpu_stop(struct vcpu *vcpu)
 static void collect_notifications(struct vcpu *vcpu)
 {
 	bool message = listener_take_message(vcpu);
-	unsigned rings = doorbell_take_ring(vcpu) ? RING_DIRECT : 0;
+	unsigned rings = doorbell_take_ring(vcpu) ? RING_DIRECT : 0U;
 
 	throttle_take_request(vcpu);
 	if (throttle_admits(vcpu)) {
-		rings |= vcpu_number(vcpu) == 0 ? RING_THROTTLED : 0;
-		if (throttle_take_message(vcpu))
+		rings |= (vcpu_number(vcpu) == 0U) ? RING_THROTTLED : 0U;
+		if (throttle_take_message(vcpu)) {
 			message = true;
+		}
 	}
-	if (message)
+	if (message) {
 		vgic_raise(vcpu, PART_INTID_MESSAGE);
-	if (rings != 0)
+	}
+	if (rings != 0U) {
 		doorbell_collect(vcpu, rings);
+	}
 }
 
 void vcpu_collect(struct vcpu *vcpu)
 {
-	if (vcpu_take_request(vcpu, REQUEST_STOP))
+	if (vcpu_take_request(vcpu, REQUEST_STOP)) {
 		vcpu_stop(vcpu);
-	if (vcpu_take_request(vcpu, REQUEST_RESTART))
+	}
+	if (vcpu_take_request(vcpu, REQUEST_RESTART)) {
 		work_add(vcpu, WORK(RESTART));
-	if (vcpus_may_be_several() && vcpu_take_request(vcpu, REQUEST_START))
+	}
+	if (vcpus_may_be_several() && vcpu_take_request(vcpu, REQUEST_START)) {
 		work_add(vcpu, WORK(START));
-	if (vcpus_may_be_several() && vcpu_take_request(vcpu, REQUEST_INTERRUPTS))
+	}
+	if (vcpus_may_be_several() && vcpu_take_request(vcpu, REQUEST_INTERRUPTS)) {
 		vgic_expect_update(vcpu);
+	}
 	companion_collect(vcpu);
 	collect_notifications(vcpu);
 }
 
 void vcpu_start(struct vcpu *vcpu)
 {
-	if (!dma_lets_start(vcpu))
+	if (!dma_lets_start(vcpu)) {
 		return;
+	}
 	vcpu->context.guest.pc = vcpu->entry;
 	vcpu->context.guest.x[0] = vcpu->argument;
 	vcpu->power = POWER_ON;
 	STORE_RELEASE(&vcpu->partition->state, PART_STATE_RUNNING);
 	work_remove(vcpu, WORK(STAY_OFF));
-	if (watchdog_is_on(vcpu->partition))
+	if (watchdog_is_on(vcpu->partition)) {
 		work_add(vcpu, WORK(WATCHDOG));
-	if (vcpu_number(vcpu) == 0 && input_is_on(vcpu->partition))
+	}
+	if ((vcpu_number(vcpu) == 0U) && input_is_on(vcpu->partition)) {
 		vcpu_set_alarm(vcpu, ALARM_INPUT, machine_counter() + config()->console_ticks);
+	}
 	companion_note_start(vcpu);
 	vcpu->executed = 0;
 	vcpu->awake_since = machine_counter();

@@ -5,16 +5,18 @@
 
 static bool is_on_bus_of(const struct config_function *function, const struct partition *partition)
 {
-	return function->space[0] != 0 && partition_at(function->partition) == partition;
+	return (function->space[0] != 0U) && (partition_at(function->partition) == partition);
 }
 
 bool virtual_bus_claims(const struct partition *partition, uint64_t address)
 {
-	if (address - PART_PCI_ADDRESS >= PART_PCI_SIZE)
+	if ((address - PART_PCI_ADDRESS) >= PART_PCI_SIZE) {
 		return false;
+	}
 	for (unsigned index = 0; index < config()->functions.count; index++) {
-		if (is_on_bus_of(pci_function_at(index), partition))
+		if (is_on_bus_of(pci_function_at(index), partition)) {
 			return true;
+		}
 	}
 	return false;
 }
@@ -26,18 +28,20 @@ static uint32_t word_at(const struct partition *partition, uint64_t offset)
 	for (unsigned index = 0; index < config()->functions.count; index++) {
 		const struct config_function *function = pci_function_at(index);
 
-		if (function->virtual_requester == offset / PCI_FUNCTION_SIZE &&
-		    is_on_bus_of(function, partition))
-			return word < CONFIG_PCI_SPACE_WORDS
+		if ((function->virtual_requester == (offset / PCI_FUNCTION_SIZE)) &&
+		    is_on_bus_of(function, partition)) {
+			return (word < CONFIG_PCI_SPACE_WORDS)
 				       ? function->space[CONFINED(word, CONFIG_PCI_SPACE_WORDS)]
-				       : 0;
+				       : 0U;
+		}
 	}
 	return UINT32_MAX; /* as an empty slot does */
 }
 
 uint32_t virtual_bus_read(const struct partition *partition, uint64_t address, unsigned size)
 {
-	if (size > sizeof(uint32_t) || address % size != 0)
+	if ((size > sizeof(uint32_t)) || ((address % size) != 0U)) {
 		return 0;
-	return word_at(partition, address - PART_PCI_ADDRESS) >> (8 * (address % sizeof(uint32_t)));
+	}
+	return word_at(partition, address - PART_PCI_ADDRESS) >> (8U * (address % sizeof(uint32_t)));
 }

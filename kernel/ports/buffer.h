@@ -22,20 +22,20 @@ static inline void *buffer_state(const struct config_buffer *buffer)
 static inline void *buffer_entry(const struct config_port *port, const struct config_buffer *buffer,
 				 uint64_t number)
 {
-	return machine_mapped(buffer->messages) + number * port->stride;
+	return machine_mapped(buffer->messages) + (number * port->stride);
 }
 
 /* Each end says which transfer it serves. Any other call that uses the end changes that. */
 static inline const void **buffer_filler(unsigned kind, void *state)
 {
-	return kind == CONFIG_PORT_SAMPLING ? &((struct sampling *)state)->filler
-					    : &((struct queue *)state)->filler;
+	return (kind == CONFIG_PORT_SAMPLING) ? &((struct sampling *)state)->filler
+					      : &((struct queue *)state)->filler;
 }
 
 static inline const void **buffer_reader(unsigned kind, void *state)
 {
-	return kind == CONFIG_PORT_SAMPLING ? &((struct sampling *)state)->reader
-					    : &((struct queue *)state)->reader;
+	return (kind == CONFIG_PORT_SAMPLING) ? &((struct sampling *)state)->reader
+					      : &((struct queue *)state)->reader;
 }
 
 /* What a source has found of a buffer. It holds until that source publishes. */
@@ -50,8 +50,9 @@ static inline struct put_turn buffer_look(unsigned kind, const struct config_por
 {
 	struct put_turn turn = {.state = buffer_state(buffer)};
 
-	if (kind == CONFIG_PORT_QUEUING)
+	if (kind == CONFIG_PORT_QUEUING) {
 		turn.queue = queue_look(turn.state, port->depth);
+	}
 	return turn;
 }
 
@@ -60,8 +61,9 @@ static inline uint8_t *buffer_begin_put(unsigned kind, const struct config_port 
 					uint64_t size, const struct transfer *filler)
 {
 	*buffer_filler(kind, turn.state) = filler;
-	if (kind == CONFIG_PORT_SAMPLING)
+	if (kind == CONFIG_PORT_SAMPLING) {
 		return buffer_entry(port, buffer, sampling_begin_write(turn.state));
+	}
 
 	struct queue_entry *entry = buffer_entry(port, buffer, turn.queue.entry);
 
@@ -74,23 +76,25 @@ IN_LINE static bool buffer_may_publish(const struct vcpu *sender, const struct c
 {
 	uint32_t listeners = LISTENER_COUNT(buffer);
 
-	return listeners == 0 ? !call_must_give_way(sender) : call_has_time(sender, 1 + listeners);
+	return (listeners == 0U) ? !call_must_give_way(sender) : call_has_time(sender, 1U + listeners);
 }
 
 static inline void buffer_publish_quietly(unsigned kind, struct put_turn turn, uint64_t size)
 {
-	if (kind == CONFIG_PORT_SAMPLING)
+	if (kind == CONFIG_PORT_SAMPLING) {
 		sampling_publish(turn.state, size, machine_counter());
-	else
+	} else {
 		queue_publish(turn.state, turn.queue);
+	}
 }
 
 static inline void buffer_publish(struct vcpu *sender, unsigned kind, const struct config_buffer *buffer,
 				  struct put_turn turn, uint64_t size)
 {
 	buffer_publish_quietly(kind, turn, size);
-	if (UNLIKELY(LISTENER_COUNT(buffer) != 0))
+	if (UNLIKELY(LISTENER_COUNT(buffer) != 0U)) {
 		port_notify_listeners(sender, buffer->listeners);
+	}
 }
 
 /* The state is that of the port's one buffer. */
@@ -107,8 +111,9 @@ static inline struct message buffer_begin_get(unsigned kind, const struct config
 					.size = sample->size,
 					.written = sample->written};
 	}
-	if (queue_is_empty(state))
+	if (queue_is_empty(state)) {
 		return (struct message){.size = 0};
+	}
 
 	const struct queue_entry *entry = buffer_entry(port, buffer, ((const struct queue *)state)->head);
 

@@ -16,32 +16,35 @@ int64_t port_open(const struct vcpu *vcpu, struct guest_address name)
 {
 	struct name wanted;
 
-	if (!name_read(vcpu, &wanted, name))
+	if (!name_read(vcpu, &wanted, name)) {
 		return PART_E_ADDRESS;
+	}
 
 	int64_t handle = name_find(vcpu, &wanted, vcpu->ports->name, sizeof(*vcpu->ports), vcpu->port_count);
 
-	if (handle < 0)
+	if (handle < 0) {
 		return PART_E_NO_PORT;
-	return vcpu->ports[handle].vcpu == vcpu->number ? handle : PART_E_DENIED;
+	}
+	return (vcpu->ports[handle].vcpu == vcpu->number) ? handle : PART_E_DENIED;
 }
 
 static unsigned kind_of(unsigned call)
 {
-	return call <= PART_CALL_SAMPLING_READ ? CONFIG_PORT_SAMPLING : CONFIG_PORT_QUEUING;
+	return (call <= PART_CALL_SAMPLING_READ) ? CONFIG_PORT_SAMPLING : CONFIG_PORT_QUEUING;
 }
 
 /* One comparison covers the port's kind, its direction and its vCPU. */
 static bool serves(const struct vcpu *vcpu, const struct config_port *port, unsigned call)
 {
-	return LIKELY(port->use - CONFIG_PORT_CALLS * (int)vcpu->number == (int)call);
+	return LIKELY((port->use - ((int)CONFIG_PORT_CALLS * (int)vcpu->number)) == (int)call);
 }
 
 static int64_t refusal(const struct vcpu *vcpu, const struct config_port *port, unsigned call)
 {
-	if (port->kind != kind_of(call))
+	if (port->kind != kind_of(call)) {
 		return PART_E_NO_PORT;
-	return port->vcpu != vcpu->number ? PART_E_DENIED : PART_E_DIRECTION;
+	}
+	return (port->vcpu != vcpu->number) ? PART_E_DENIED : PART_E_DIRECTION;
 }
 
 static bool refuses(const struct config_port *port, struct put_turn turn)
@@ -52,32 +55,37 @@ static bool refuses(const struct config_port *port, struct put_turn turn)
 static int64_t begin(struct vcpu *vcpu, const struct config_port *port, struct guest_address address,
 		     uint64_t size, unsigned call)
 {
-	if (!serves(vcpu, port, call))
+	if (!serves(vcpu, port, call)) {
 		return refusal(vcpu, port, call);
-	if (port->direction == CONFIG_DIRECTION_DESTINATION)
+	}
+	if (port->direction == CONFIG_DIRECTION_DESTINATION) {
 		return transfer_get(vcpu, port, address, size);
-	if (size == 0 || size > port->max_size)
+	}
+	if ((size == 0U) || (size > port->max_size)) {
 		return PART_E_SIZE;
-	if (port->kind == CONFIG_PORT_QUEUING && port->buffers.count != 0 &&
-	    refuses(port, buffer_look(CONFIG_PORT_QUEUING, port, port_buffers(port))))
+	}
+	if ((port->kind == CONFIG_PORT_QUEUING) && (port->buffers.count != 0U) &&
+	    refuses(port, buffer_look(CONFIG_PORT_QUEUING, port, port_buffers(port)))) {
 		return PART_E_FULL;
+	}
 	return transfer_put(vcpu, port, address, size);
 }
 
 int64_t port_call(struct vcpu *vcpu, uint64_t handle, struct guest_address address, uint64_t size,
 		  unsigned call)
 {
-	if (call_ticket(vcpu) != 0) {
+	if (call_ticket(vcpu) != 0U) {
 		int64_t result = transfer_resume(vcpu);
 
-		if (result != TRANSFER_LOST)
+		if (result != TRANSFER_LOST) {
 			return result;
+		}
 		call_set_ticket(vcpu, 0);
 		call_note_setback(vcpu);
 		call_give_way(vcpu);
 	}
-	return handle < vcpu->port_count ? begin(vcpu, PORT_AT(vcpu, handle), address, size, call)
-					 : PART_E_NO_PORT;
+	return (handle < vcpu->port_count) ? begin(vcpu, PORT_AT(vcpu, handle), address, size, call)
+					   : PART_E_NO_PORT;
 }
 
 static enum port_answer answer(struct vcpu *vcpu, int64_t result)
@@ -95,8 +103,9 @@ OUT_OF_LINE static enum port_answer fail(struct vcpu *vcpu, int64_t error)
 /* Nothing has been published or consumed. Once resumed it goes the long way, which keeps its progress. */
 OUT_OF_LINE static enum port_answer decline(struct vcpu *vcpu)
 {
-	if (!call_must_give_way(vcpu))
+	if (!call_must_give_way(vcpu)) {
 		return PORT_DECLINED;
+	}
 	call_begin(vcpu, (uint32_t)vcpu->context.guest.x[0]);
 	return PORT_PAUSED;
 }
@@ -108,29 +117,34 @@ OUT_OF_LINE static enum port_answer publish_to_listeners(struct vcpu *vcpu)
 	uint64_t size = vcpu->context.guest.x[3];
 	const struct config_buffer *buffer = port_buffers(port);
 
-	if (!buffer_may_publish(vcpu, buffer))
+	if (!buffer_may_publish(vcpu, buffer)) {
 		return decline(vcpu);
+	}
 	buffer_publish(vcpu, port->kind, buffer, buffer_look(port->kind, port, buffer), size);
 	vcpu_set_result(vcpu, 0);
-	return vcpu->pending_work == 0 ? PORT_ANSWERED : PORT_LEFT_WORK;
+	return (vcpu->pending_work == 0U) ? PORT_ANSWERED : PORT_LEFT_WORK;
 }
 
 static enum port_answer put_at_once(struct vcpu *vcpu, const struct config_port *port,
 				    struct guest_address message, uint64_t size, unsigned kind)
 {
-	if (UNLIKELY(size == 0 || size > port->at_once_size))
+	if (UNLIKELY((size == 0U) || (size > port->at_once_size))) {
 		return PORT_DECLINED;
+	}
 
 	const struct config_buffer *buffer = port_buffers(port);
 	struct put_turn turn = buffer_look(kind, port, buffer);
 
-	if (kind == CONFIG_PORT_QUEUING && refuses(port, turn))
+	if ((kind == CONFIG_PORT_QUEUING) && refuses(port, turn)) {
 		return fail(vcpu, PART_E_FULL);
+	}
 	if (UNLIKELY(!guest_read_at_once(vcpu, buffer_begin_put(kind, port, buffer, turn, size, NULL),
-					 message, size)))
+					 message, size))) {
 		return decline(vcpu);
-	if (UNLIKELY(LISTENER_COUNT(buffer) != 0))
+	}
+	if (UNLIKELY(LISTENER_COUNT(buffer) != 0U)) {
 		return publish_to_listeners(vcpu);
+	}
 	buffer_publish_quietly(kind, turn, size);
 	return answer(vcpu, 0);
 }
@@ -141,12 +155,14 @@ static enum port_answer get_at_once(struct vcpu *vcpu, const struct config_port 
 	void *state = buffer_state(port_buffers(port));
 	struct message message = buffer_begin_get(kind, port, state);
 
-	if (message.size == 0)
+	if (message.size == 0U) {
 		return fail(vcpu, PART_E_EMPTY);
-	if (UNLIKELY(message.size > capacity ||
-		     (kind == CONFIG_PORT_QUEUING && message.size > port->at_once_size) ||
-		     !guest_write_at_once(vcpu, buffer, message.bytes, message.size)))
+	}
+	if (UNLIKELY((message.size > capacity) ||
+		     (kind == CONFIG_PORT_QUEUING && (message.size > port->at_once_size)) ||
+		     !guest_write_at_once(vcpu, buffer, message.bytes, message.size))) {
 		return decline(vcpu);
+	}
 	buffer_consume(kind, port, state, vcpu, message.written);
 	return answer(vcpu, (int64_t)message.size);
 }
@@ -155,14 +171,16 @@ static enum port_answer get_at_once(struct vcpu *vcpu, const struct config_port 
 static enum port_answer at_once(struct vcpu *vcpu, uint64_t handle, struct guest_address address,
 				uint64_t size, unsigned call)
 {
-	if (UNLIKELY(handle >= vcpu->port_count))
+	if (UNLIKELY(handle >= vcpu->port_count)) {
 		return fail(vcpu, PART_E_NO_PORT);
+	}
 
 	const struct config_port *port = PORT_AT(vcpu, handle);
 
-	if (!serves(vcpu, port, call))
+	if (!serves(vcpu, port, call)) {
 		return PORT_DECLINED;
-	return call == PART_CALL_SAMPLING_WRITE || call == PART_CALL_QUEUING_SEND
+	}
+	return ((call == PART_CALL_SAMPLING_WRITE) || (call == PART_CALL_QUEUING_SEND))
 		       ? put_at_once(vcpu, port, address, size, kind_of(call))
 		       : get_at_once(vcpu, port, address, size, kind_of(call));
 }
@@ -194,12 +212,15 @@ OUT_OF_LINE MEASURED_PATH static enum port_answer receive_at_once(struct vcpu *v
 enum port_answer port_call_at_once(struct vcpu *vcpu, uint64_t handle, struct guest_address address,
 				   uint64_t size, unsigned call)
 {
-	if (call == PART_CALL_QUEUING_SEND)
+	if (call == PART_CALL_QUEUING_SEND) {
 		return send_at_once(vcpu, handle, address, size);
-	if (call > PART_CALL_QUEUING_SEND)
+	}
+	if (call > PART_CALL_QUEUING_SEND) {
 		return receive_at_once(vcpu, handle, address, size);
-	if (call == PART_CALL_SAMPLING_WRITE)
+	}
+	if (call == PART_CALL_SAMPLING_WRITE) {
 		return write_at_once(vcpu, handle, address, size);
+	}
 	return read_at_once(vcpu, handle, address, size);
 }
 
@@ -209,8 +230,9 @@ static void count_messages(const struct config_port *port, struct part_port_stat
 	bool destination = port->direction == CONFIG_DIRECTION_DESTINATION;
 
 	/* Any other end has exactly one buffer: a queue with no destination drops. */
-	if (!destination && (port->kind == CONFIG_PORT_SAMPLING || port->drops))
+	if (!destination && ((port->kind == CONFIG_PORT_SAMPLING) || port->drops)) {
 		return;
+	}
 
 	void *state = buffer_state(port_buffers(port));
 
@@ -224,8 +246,9 @@ static void count_messages(const struct config_port *port, struct part_port_stat
 
 int64_t port_status(const struct vcpu *vcpu, uint64_t handle, struct guest_address destination)
 {
-	if (handle >= vcpu->port_count)
+	if (handle >= vcpu->port_count) {
 		return PART_E_NO_PORT;
+	}
 
 	const struct config_port *port = PORT_AT(vcpu, handle);
 	struct part_port_status status = {
@@ -236,8 +259,9 @@ int64_t port_status(const struct vcpu *vcpu, uint64_t handle, struct guest_addre
 		.refresh_ticks = port->refresh_ticks,
 	};
 
-	if (port->vcpu != vcpu->number)
+	if (port->vcpu != vcpu->number) {
 		return PART_E_DENIED;
+	}
 	count_messages(port, &status);
 	return guest_write_record(vcpu, destination, &status, sizeof(status));
 }

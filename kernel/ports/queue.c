@@ -3,7 +3,7 @@
 
 static uint32_t entry_after(uint32_t entry, uint32_t depth)
 {
-	return entry == depth ? 0 : entry + 1;
+	return (entry == depth) ? 0U : (entry + 1U);
 }
 
 struct queue_turn queue_look(const struct queue *queue, uint32_t depth)
@@ -35,7 +35,7 @@ uint32_t queue_length(const struct queue *queue, uint32_t depth)
 	uint32_t head = LOAD_ACQUIRE(&queue->head);
 	uint32_t tail = LOAD_ACQUIRE(&queue->tail);
 
-	return tail >= head ? tail - head : tail + (depth + 1 - head);
+	return (tail >= head) ? (tail - head) : (tail + (depth + 1U - head));
 }
 
 uint32_t queue_untold_drops(const struct queue *queue)

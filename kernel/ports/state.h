@@ -5,7 +5,7 @@
 #include "lib/guest_address.h"
 #include <config_layout.h>
 
-#define TRANSFERS 4
+#define TRANSFERS 4U
 
 /* A message that waits in a buffer. */
 struct message {

@@ -7,18 +7,20 @@
 #include "ports/ports.h"
 #include <speculation.h>
 
-#define BUFFERS_PUBLISHED_IN_A_STEP 6
+#define BUFFERS_PUBLISHED_IN_A_STEP 6U
 
 /* The port's own, which this call overtakes anyway, or else a free one, or else each in its turn. */
 static struct transfer *choose(struct transfers *transfers, const struct config_port *port)
 {
 	struct transfer *chosen = &transfers->each[transfers->last_ticket % TRANSFERS];
 
-	for (struct transfer *each = transfers->each; each < transfers->each + TRANSFERS; each++) {
-		if (each->port == port)
+	for (struct transfer *each = transfers->each; each < (transfers->each + TRANSFERS); each++) {
+		if (each->port == port) {
 			return each;
-		if (each->ticket == 0)
+		}
+		if (each->ticket == 0U) {
 			chosen = each;
+		}
 	}
 	return chosen;
 }
@@ -33,7 +35,7 @@ OUT_OF_LINE static struct transfer *begin_transfer(struct vcpu *vcpu, const stru
 	struct transfer *transfer = choose(transfers, port);
 
 	call_give_way(vcpu);
-	transfers->last_ticket = transfers->last_ticket % LOW_BITS(CALL_TICKET_BITS) + 1;
+	transfers->last_ticket = (transfers->last_ticket % LOW_BITS(CALL_TICKET_BITS)) + 1U;
 	transfer->port = port;
 	transfer->start = start;
 	transfer->ticket = transfers->last_ticket;
@@ -57,8 +59,9 @@ static int64_t end_transfer(struct transfer *transfer, int64_t result)
 
 OUT_OF_LINE MEASURED_PATH void transfer_abandon_all(struct vcpu *vcpu)
 {
-	for (unsigned index = 0; index < TRANSFERS; index++)
+	for (unsigned index = 0; index < TRANSFERS; index++) {
 		vcpu->transfers.each[index].ticket = 0;
+	}
 }
 
 static void claim_entry(struct transfer *transfer)
@@ -77,9 +80,10 @@ OUT_OF_LINE MEASURED_PATH static void publish_next(struct vcpu *vcpu, struct tra
 	const struct config_port *port = transfer->port;
 	const struct config_buffer *buffer = &port_buffers(port)[transfer->buffers_published++];
 
-	if (*buffer_filler(port->kind, buffer_state(buffer)) == transfer)
+	if (*buffer_filler(port->kind, buffer_state(buffer)) == transfer) {
 		buffer_publish(vcpu, port->kind, buffer, buffer_look(port->kind, port, buffer),
 			       transfer->size);
+	}
 }
 
 static bool has_unpublished(const struct transfer *transfer)
@@ -91,8 +95,10 @@ enum outcome transfer_publish_step(struct vcpu *vcpu)
 {
 	struct transfer *transfer = vcpu->transfers.publishing;
 
-	for (unsigned count = 0; count < BUFFERS_PUBLISHED_IN_A_STEP && has_unpublished(transfer); count++)
+	for (unsigned count = 0; (count < BUFFERS_PUBLISHED_IN_A_STEP) && has_unpublished(transfer);
+	     count++) {
 		publish_next(vcpu, transfer);
+	}
 	return has_unpublished(transfer) ? REPEAT : DONE;
 }
 
@@ -103,10 +109,11 @@ static void publish(struct vcpu *vcpu, struct transfer *transfer)
 
 	while (has_unpublished(transfer)) {
 		/* Pending work tells of a listener that is to have the core. */
-		if (vcpu->pending_work != 0 ||
+		if ((vcpu->pending_work != 0U) ||
 		    !buffer_may_publish(vcpu, &buffers[transfer->buffers_published])) {
-			if (transfer->buffers_published == 0)
+			if (transfer->buffers_published == 0U) {
 				call_pause(vcpu);
+			}
 			vcpu->transfers.publishing = transfer;
 			work_add(vcpu, WORK(PUBLISH));
 			return;
@@ -119,13 +126,16 @@ OUT_OF_LINE static int64_t go_on_putting(struct vcpu *vcpu, struct transfer *tra
 {
 	uint32_t buffers = transfer->port->buffers.count;
 
-	if (!guest_check(vcpu, guest_side(transfer), &transfer->checked, false))
+	if (!guest_check(vcpu, guest_side(transfer), &transfer->checked, false)) {
 		return end_transfer(transfer, PART_E_ADDRESS);
+	}
 	while (transfer->buffers_filled < buffers) {
-		if (!guest_read(vcpu, guest_side(transfer), &transfer->copied, transfer->entry))
+		if (!guest_read(vcpu, guest_side(transfer), &transfer->copied, transfer->entry)) {
 			return end_transfer(transfer, PART_E_ADDRESS);
-		if (++transfer->buffers_filled < buffers)
+		}
+		if (++transfer->buffers_filled < buffers) {
 			claim_entry(transfer);
+		}
 	}
 	publish(vcpu, transfer);
 	return end_transfer(transfer, 0);
@@ -138,8 +148,9 @@ int64_t transfer_put(struct vcpu *vcpu, const struct config_port *port, struct g
 
 	transfer->buffers_filled = 0;
 	transfer->buffers_published = 0;
-	if (port->buffers.count != 0)
+	if (port->buffers.count != 0U) {
 		claim_entry(transfer);
+	}
 	call_give_way(vcpu);
 	return go_on_putting(vcpu, transfer);
 }
@@ -147,7 +158,7 @@ int64_t transfer_put(struct vcpu *vcpu, const struct config_port *port, struct g
 /* Only a change of plan brings in a standby. */
 static bool may_be_undone(const struct config_port *port)
 {
-	return plan_may_change() && port->undo_entry != 0;
+	return plan_may_change() && (port->undo_entry != 0U);
 }
 
 static uint8_t *undo_entry(const struct config_port *port)
@@ -163,8 +174,9 @@ OUT_OF_LINE static int64_t go_on_getting(struct vcpu *vcpu, struct transfer *tra
 	/* A standby may yet take the message, and a call that then fails must have changed nothing. */
 	if (!guest_check(vcpu, guest, &transfer->checked, true) ||
 	    (may_be_undone(port) && !guest_read(vcpu, guest, &transfer->saved, undo_entry(port))) ||
-	    !guest_write(vcpu, guest, &transfer->copied, transfer->message.bytes))
+	    !guest_write(vcpu, guest, &transfer->copied, transfer->message.bytes)) {
 		return end_transfer(transfer, PART_E_ADDRESS);
+	}
 	buffer_consume(port->kind, port, buffer_state(port_buffers(port)), vcpu, transfer->message.written);
 	return end_transfer(transfer, transfer->size);
 }
@@ -175,10 +187,12 @@ int64_t transfer_get(struct vcpu *vcpu, const struct config_port *port, struct g
 	void *state = buffer_state(port_buffers(port));
 	struct message message = buffer_begin_get(port->kind, port, state);
 
-	if (message.size == 0)
+	if (message.size == 0U) {
 		return PART_E_EMPTY;
-	if (message.size > capacity)
+	}
+	if (message.size > capacity) {
 		return PART_E_SIZE;
+	}
 
 	struct transfer *transfer = begin_transfer(vcpu, port, start, message.size);
 
@@ -194,8 +208,9 @@ static int64_t undo(const struct vcpu *vcpu, struct transfer *transfer)
 {
 	struct guest_buffer written = {.start = transfer->start, .size = transfer->copied};
 
-	if (may_be_undone(transfer->port))
+	if (may_be_undone(transfer->port)) {
 		(void)guest_write(vcpu, written, &transfer->restored, undo_entry(transfer->port));
+	}
 	return end_transfer(transfer, TRANSFER_LOST);
 }
 
@@ -204,22 +219,26 @@ int64_t transfer_resume(struct vcpu *vcpu)
 	struct transfer *transfer = vcpu->transfers.each;
 
 	while (transfer->ticket != call_ticket(vcpu)) {
-		if (++transfer == vcpu->transfers.each + TRANSFERS)
+		if (++transfer == (vcpu->transfers.each + TRANSFERS)) {
 			return TRANSFER_LOST;
+		}
 	}
 	AWAIT_CHECKS();
 	call_give_way(vcpu);
 
 	const struct config_port *port = transfer->port;
 
-	if (port->buffers.count == 0)
+	if (port->buffers.count == 0U) {
 		return go_on_putting(vcpu, transfer);
+	}
 
 	void *state = buffer_state(port_buffers(port));
 
-	if (port->direction == CONFIG_DIRECTION_SOURCE)
-		return *buffer_filler(port->kind, state) == transfer ? go_on_putting(vcpu, transfer)
-								     : end_transfer(transfer, TRANSFER_LOST);
-	return *buffer_reader(port->kind, state) == transfer ? go_on_getting(vcpu, transfer)
-							     : undo(vcpu, transfer);
+	if (port->direction == CONFIG_DIRECTION_SOURCE) {
+		return (*buffer_filler(port->kind, state) == transfer)
+			       ? go_on_putting(vcpu, transfer)
+			       : end_transfer(transfer, TRANSFER_LOST);
+	}
+	return (*buffer_reader(port->kind, state) == transfer) ? go_on_getting(vcpu, transfer)
+							       : undo(vcpu, transfer);
 }

@@ -18,8 +18,9 @@ static void use_up_reset_limits(const struct config_partition *partition)
 	struct health_log *log = (void *)machine_mapped(partition->health_log);
 
 	for (unsigned event = 0; event < CONFIG_EVENT_COUNT; event++) {
-		if (partition->health[event].first.action == CONFIG_ACTION_RESET_SYSTEM)
+		if (partition->health[event].first.action == CONFIG_ACTION_RESET_SYSTEM) {
 			log->responses_taken[event] = partition->health[event].limit;
+		}
 	}
 }
 
@@ -28,13 +29,14 @@ bool persistent_open(void)
 	struct persistent_record *record = persistent_record();
 	bool whole = false;
 
-	if (record->magic != CONFIG_MAGIC || record->blob_checksum != config()->checksum) {
+	if ((record->magic != CONFIG_MAGIC) || (record->blob_checksum != config()->checksum)) {
 		machine_zero((uint8_t *)record, config()->kept_size);
 	} else if (record->checksum != checksum()) {
 		console_boot_notice("the reset lost the health logs and all else that it should keep");
 		machine_zero((uint8_t *)record, config()->kept_size);
-		for (unsigned index = 0; index < config()->partitions.count; index++)
+		for (unsigned index = 0; index < config()->partitions.count; index++) {
 			use_up_reset_limits(config_partition(index));
+		}
 	} else if (record->shared_checksum != shared_memory_checksum()) {
 		console_boot_notice("the reset lost the shared memory that it should keep");
 	} else {

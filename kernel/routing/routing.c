@@ -5,8 +5,9 @@ void routing_init(struct partition *partition)
 {
 	struct vcpu *first = partition->vcpus[0];
 
-	if (partition->vcpu_count == 1 || first->held.words == 0)
+	if ((partition->vcpu_count == 1U) || (first->held.words == 0U)) {
 		return;
+	}
 	partition->moves.owned = first->held;
 	first->holder.open = first->held;
 	for (unsigned number = 0; number < partition->vcpu_count; number++) {
@@ -56,8 +57,9 @@ MEASURED_PATH void routing_unmask(const struct vcpu *vcpu)
 void routing_mask_stray(struct core *core, unsigned intid)
 {
 	begin_writing(core);
-	if (gic_is_routed_to(intid, core->index))
+	if (gic_is_routed_to(intid, core->index)) {
 		gic_mask_one(intid);
+	}
 	end_writing(core);
 }
 
@@ -67,16 +69,17 @@ void routing_mask_stray(struct core *core, unsigned intid)
  */
 bool routing_turns_away(const struct vcpu *vcpu)
 {
-	return vcpu->number != 0 &&
-	       (work_has(vcpu, WORK(STAY_OFF)) || LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0);
+	return (vcpu->number != 0U) &&
+	       (work_has(vcpu, WORK(STAY_OFF)) || (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0U));
 }
 
 void routing_ask(struct vcpu *caller, unsigned intid)
 {
 	struct moves *moves = &caller->partition->moves;
 
-	if (!gic_spis_have(&moves->owned, intid))
+	if (!gic_spis_have(&moves->owned, intid)) {
 		return;
+	}
 	gic_spis_add(&moves->due, intid);
 	caller->holder.has_asked = true;
 }
@@ -85,22 +88,24 @@ void routing_ask_for_all(struct vcpu *first)
 {
 	struct moves *moves = &first->partition->moves;
 
-	for (uint64_t left = moves->owned.words; left != 0; left &= left - 1) {
+	for (uint64_t left = moves->owned.words; left != 0U; left &= left - 1U) {
 		unsigned word = lowest_member(left);
 
 		moves->due.bits[word] |= moves->owned.bits[word] & ~first->held.bits[word];
-		if (moves->due.bits[word] != 0)
+		if (moves->due.bits[word] != 0U) {
 			moves->due.words |= BIT(word);
+		}
 	}
 	first->holder.has_asked = true;
 }
 
 static struct vcpu *holder_of(const struct partition *partition, unsigned intid)
 {
-	unsigned number = partition->vcpu_count - 1;
+	unsigned number = partition->vcpu_count - 1U;
 
-	while (number > 0 && !gic_spis_have(&partition->vcpus[number]->held, intid))
+	while ((number > 0U) && !gic_spis_have(&partition->vcpus[number]->held, intid)) {
 		number--;
+	}
 	return partition->vcpus[number];
 }
 
@@ -108,18 +113,20 @@ unsigned routing_next(struct vcpu *caller)
 {
 	struct moves *moves = &caller->partition->moves;
 
-	if (LIKELY(!caller->holder.has_asked))
+	if (LIKELY(!caller->holder.has_asked)) {
 		return 0;
-	if (moves->from != NULL)
+	}
+	if (moves->from != NULL) {
 		return moves->moving;
-	if (moves->due.words == 0) {
+	}
+	if (moves->due.words == 0U) {
 		caller->holder.has_asked = false;
 		return 0;
 	}
 
 	unsigned word = lowest_member(moves->due.words);
 
-	moves->moving = 32 * word + lowest_member(moves->due.bits[word]);
+	moves->moving = (32U * word) + lowest_member(moves->due.bits[word]);
 	moves->from = holder_of(caller->partition, moves->moving);
 	return moves->moving;
 }
@@ -128,11 +135,13 @@ unsigned routing_next(struct vcpu *caller)
 static bool take_away(struct vcpu *from, unsigned intid, const struct core *to)
 {
 	gic_spis_remove(&from->holder.open, intid);
-	if (is_writing(from->core))
+	if (is_writing(from->core)) {
 		return false;
+	}
 	gic_mask_one(intid);
-	if (!gic_await_masking(machine_counter() + config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))
+	if (!gic_await_masking(machine_counter() + (config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))) {
 		return false;
+	}
 	gic_spis_remove(&from->held, intid);
 	gic_aim(intid, to->index, core_is_dynamic(to));
 	(void)gic_has_masked(); /* the route has then reached the GIC */
@@ -156,14 +165,16 @@ void routing_move(struct vcpu *caller, struct vcpu *target)
 	}
 	moves->from = NULL;
 	gic_spis_remove(&moves->due, intid);
-	if (moves->due.bits[intid / 32] == 0)
-		moves->due.words &= ~BIT(intid / 32);
+	if (moves->due.bits[intid / 32U] == 0U) {
+		moves->due.words &= ~BIT(intid / 32U);
+	}
 }
 
 bool routing_unmask_gains(struct vcpu *vcpu)
 {
-	if (!vcpu->holder.has_gained)
+	if (!vcpu->holder.has_gained) {
 		return false;
+	}
 	vcpu->holder.has_gained = false;
 	routing_unmask(vcpu);
 	return true;

@@ -24,7 +24,7 @@ static void ring_now(struct vcpu *vcpu, unsigned handle, uint64_t now)
 
 	doorbells->deferred &= ~BIT(handle);
 	doorbells->next_allowed[handle] = now + doorbell->interval_ticks;
-	if (doorbell->throttled != 0) {
+	if (doorbell->throttled != 0U) {
 		STORE_RELEASE(rung, RING_THROTTLED);
 		throttle_notify(vcpu, listener);
 	} else {
@@ -50,17 +50,21 @@ static void ring_or_defer(struct vcpu *vcpu, unsigned handle, uint64_t now)
 
 enum outcome doorbell_ring(struct vcpu *vcpu, uint64_t handle)
 {
-	if (!call_has_time(vcpu, PIECES_OF_A_RING))
+	if (!call_has_time(vcpu, PIECES_OF_A_RING)) {
 		return REPEAT;
-	if (handle >= vcpu->partition->config->resources.count)
+	}
+	if (handle >= vcpu->partition->config->resources.count) {
 		return vcpu_answer(vcpu, PART_E_NO_PORT);
+	}
 	handle = CONFINED(handle, vcpu->partition->config->resources.count);
-	if (resources_of(vcpu)[handle].kind != CONFIG_RESOURCE_DOORBELL_OUT)
-		return vcpu_answer(vcpu, resources_of(vcpu)[handle].kind == CONFIG_RESOURCE_DOORBELL_IN
+	if (resources_of(vcpu)[handle].kind != CONFIG_RESOURCE_DOORBELL_OUT) {
+		return vcpu_answer(vcpu, (resources_of(vcpu)[handle].kind == CONFIG_RESOURCE_DOORBELL_IN)
 						 ? PART_E_DIRECTION
 						 : PART_E_NO_PORT);
-	if (!partition_try_lock(vcpu))
+	}
+	if (!partition_try_lock(vcpu)) {
 		return REPEAT;
+	}
 	ring_or_defer(vcpu, (unsigned)handle, machine_counter());
 	partition_unlock(vcpu);
 	return vcpu_answer(vcpu, 0);
@@ -74,7 +78,7 @@ enum outcome doorbell_ring_due(struct vcpu *vcpu)
 	uint64_t earliest = NEVER;
 	unsigned handle = 0;
 
-	for (uint32_t left = doorbells->deferred; left != 0; left &= left - 1) {
+	for (uint32_t left = doorbells->deferred; left != 0U; left &= left - 1U) {
 		if (doorbells->next_allowed[lowest_member(left)] < earliest) {
 			handle = lowest_member(left);
 			earliest = doorbells->next_allowed[handle];
@@ -93,12 +97,13 @@ void doorbell_collect(struct vcpu *vcpu, unsigned rings)
 	struct partition *partition = vcpu->partition;
 
 	for (unsigned index = 1; index <= partition->config->heard_doorbells; index++) {
-		if ((LOAD_ACQUIRE(&partition->doorbells.rung[index]) & rings) != 0) {
+		if ((LOAD_ACQUIRE(&partition->doorbells.rung[index]) & rings) != 0U) {
 			STORE_RELEASE(&partition->doorbells.rung[index], 0);
-			if (companion_hears(partition, index))
+			if (companion_hears(partition, index)) {
 				companion_wake(vcpu);
-			else
+			} else {
 				vgic_raise(vcpu, VGIC_FIRST_SHARED + index);
+			}
 		}
 	}
 }

@@ -6,17 +6,20 @@ void shared_memory_load(bool preserved)
 {
 	const struct config_shared *areas = config_records(config()->shared);
 
-	for (const struct config_shared *area = areas; area < areas + config()->shared.count; area++) {
+	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
 		uint8_t *memory = machine_mapped(area->memory);
 
-		if (area->keep && preserved)
+		if (area->keep && preserved) {
 			continue;
+		}
 		machine_zero(memory, area->size);
-		if (area->source_size == 0)
+		if (area->source_size == 0U) {
 			continue;
+		}
 		if (machine_load(memory, machine_mapped(area->source), area->source_size, 0) !=
-		    area->source_checksum)
+		    area->source_checksum) {
 			panic("the image is damaged in the first contents of shared memory");
+		}
 	}
 }
 
@@ -24,9 +27,10 @@ void shared_memory_write_back(void)
 {
 	const struct config_shared *areas = config_records(config()->shared);
 
-	for (const struct config_shared *area = areas; area < areas + config()->shared.count; area++) {
-		if (area->keep)
+	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
+		if (area->keep) {
 			machine_flush(machine_mapped(area->memory), area->size);
+		}
 	}
 }
 
@@ -35,9 +39,10 @@ uint32_t shared_memory_checksum(void)
 	const struct config_shared *areas = config_records(config()->shared);
 	uint32_t checksum = 0;
 
-	for (const struct config_shared *area = areas; area < areas + config()->shared.count; area++) {
-		if (area->keep)
+	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
+		if (area->keep) {
 			checksum = machine_crc32_after(machine_mapped(area->memory), area->size, checksum);
+		}
 	}
 	/* A partition that bypasses the caches must find what was checked. */
 	shared_memory_write_back();

@@ -12,7 +12,7 @@ void throttle_init(struct vcpu *vcpu, uint64_t interval)
  */
 void throttle_notify(struct vcpu *sender, struct vcpu *listener)
 {
-	bool is_news = LOAD_ACQUIRE(&listener->throttle.knows) == 0;
+	bool is_news = LOAD_ACQUIRE(&listener->throttle.knows) == 0U;
 	uint8_t *const knows[] = {&sender->throttle.unread, &listener->throttle.knows};
 	uint8_t *const request[] = {&sender->throttle.unread, &listener->requests.each[REQUEST_THROTTLED]};
 
@@ -29,8 +29,9 @@ void throttle_notify_message(struct vcpu *sender, struct vcpu *listener)
 
 bool throttle_take_message(struct vcpu *listener)
 {
-	if (LOAD_ACQUIRE(&listener->throttle.message) == 0)
+	if (LOAD_ACQUIRE(&listener->throttle.message) == 0U) {
 		return false;
+	}
 	STORE_RELEASE(&listener->throttle.message, 0);
 	return true;
 }
@@ -39,8 +40,9 @@ bool throttle_admits(struct vcpu *listener)
 {
 	struct throttle *throttle = &listener->throttle;
 
-	if (LOAD_ACQUIRE(&throttle->knows) == 0)
+	if (LOAD_ACQUIRE(&throttle->knows) == 0U) {
 		return false;
+	}
 
 	uint64_t now = machine_counter();
 

@@ -28,7 +28,7 @@ uint64_t plan_window_end(const struct core *core)
 
 uint32_t plan_window_slot(const struct core *core)
 {
-	return core->timeline.windows[core->timeline.next - 1].slot;
+	return core->timeline.windows[core->timeline.next - 1U].slot;
 }
 
 bool plan_is_between_frames(const struct core *core)

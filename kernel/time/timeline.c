@@ -14,7 +14,7 @@ void timeline_begin(struct timeline *timeline, const struct config_plan *plan,
 	timeline->frame_start = origin;
 	timeline->frame_end = origin;
 	/* So that every frame starts on the first tick at or after its exact place. */
-	timeline->fraction = plan->frame_divisor - 1;
+	timeline->fraction = plan->frame_divisor - 1U;
 }
 
 static void begin_frame(struct timeline *timeline)
@@ -33,8 +33,9 @@ static void begin_frame(struct timeline *timeline)
 
 const struct config_window *timeline_advance(struct timeline *timeline)
 {
-	if (timeline_is_between_frames(timeline))
+	if (timeline_is_between_frames(timeline)) {
 		begin_frame(timeline);
+	}
 
 	const struct config_window *window = &timeline->windows[timeline->next++];
 

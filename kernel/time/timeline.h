@@ -18,7 +18,8 @@ static inline bool timeline_is_between_frames(const struct timeline *timeline)
 /* Of the present window. */
 static inline uint64_t timeline_window_start(const struct timeline *timeline)
 {
-	return timeline->frame_start + (timeline->next > 1 ? timeline->windows[timeline->next - 2].end : 0);
+	return timeline->frame_start +
+	       ((timeline->next > 1U) ? timeline->windows[timeline->next - 2U].end : 0U);
 }
 
 /* Moves to the next window, which starts where the present one ends. */

@@ -7,7 +7,7 @@
 
 #define FORMAT_VERSION 1
 #define RESERVED_FOR_HEALTH 8 /* of a vCPU's records, since an event often ends a flood */
-#define NAME_HASH_FACTOR 65599
+#define NAME_HASH_FACTOR 65599U
 
 static struct line output;
 static uint64_t lines_printed;
@@ -19,10 +19,11 @@ void trace_count(struct vcpu *vcpu)
 
 void trace_init(void)
 {
-	uint64_t half = config()->trace_size / sizeof(struct trace_record) / 2;
+	uint64_t half = config()->trace_size / sizeof(struct trace_record) / 2U;
 
-	if (half == 0)
+	if (half == 0U) {
 		return;
+	}
 	for (unsigned index = 0; index < config()->partitions.count; index++) {
 		for (unsigned number = 0; number < partition_at(index)->vcpu_count; number++) {
 			struct vcpu *vcpu = partition_at(index)->vcpus[number];
@@ -70,19 +71,21 @@ OUT_OF_LINE uint64_t *trace_schedule(const struct vcpu *vcpu, enum trace_kind ki
 
 OUT_OF_LINE void trace_plan(struct core *core, uint64_t serial, uint64_t frame, uint32_t plan)
 {
-	if (core->trace.plan_serial == serial)
+	if (core->trace.plan_serial == serial) {
 		return;
+	}
 	core->trace.plan_serial = serial;
 	*take_record(&core->trace, &core->trace.schedule, 0) = (struct trace_record){
-		.tick = machine_counter(), .value = frame - 1, .detail = plan, .kind = TRACE_PLAN};
+		.tick = machine_counter(), .value = frame - 1U, .detail = plan, .kind = TRACE_PLAN};
 }
 
 OUT_OF_LINE void trace_event(struct vcpu *vcpu, enum trace_kind kind, uint32_t detail, uint64_t value)
 {
-	if (trace_is_on(vcpu))
+	if (trace_is_on(vcpu)) {
 		*take_record(&vcpu->core->trace, &vcpu->trace,
-			     kind == TRACE_HEALTH ? 0 : RESERVED_FOR_HEALTH) =
+			     (kind == TRACE_HEALTH) ? 0 : RESERVED_FOR_HEALTH) =
 			about(vcpu, kind, detail, value);
+	}
 }
 
 void trace_port(struct vcpu *vcpu, uint32_t call, uint64_t handle)
@@ -95,9 +98,9 @@ void trace_port(struct vcpu *vcpu, uint32_t call, uint64_t handle)
 
 static uint32_t hash_name(uint32_t hash, const char *name)
 {
-	do
-		hash = hash * NAME_HASH_FACTOR + (uint8_t)*name;
-	while (*name++ != '\0');
+	do {
+		hash = (hash * NAME_HASH_FACTOR) + (uint8_t)*name;
+	} while (*name++ != '\0');
 	return hash;
 }
 
@@ -111,11 +114,13 @@ static uint32_t hash_names(void)
 		const struct config_port *ports = config_records(partition->ports);
 
 		hash = hash_name(hash, partition->name);
-		for (unsigned handle = 0; handle < partition->ports.count; handle++)
+		for (unsigned handle = 0; handle < partition->ports.count; handle++) {
 			hash = hash_name(hash, ports[handle].name);
+		}
 	}
-	for (unsigned index = 0; index < config()->plans.count; index++)
+	for (unsigned index = 0; index < config()->plans.count; index++) {
 		hash = hash_name(hash, config_plan(index)->name);
+	}
 	return hash;
 }
 
@@ -126,8 +131,9 @@ static void print(unsigned core, struct trace_record record)
 	record.tick = clock_guest_time(record.tick);
 	memcpy(&words[1], &record, sizeof(record));
 	line_add_number(&output, KERNEL_PREFIX "trace: v", FORMAT_VERSION, 10);
-	for (unsigned index = 0; index < LENGTH(words); index++)
+	for (unsigned index = 0; index < LENGTH(words); index++) {
 		line_add_number(&output, " ", words[index], 16);
+	}
 	line_add_number(&output, " ", machine_crc32((const uint8_t *)words, sizeof(words)), 16);
 	console_send_and_wait(&output);
 }
@@ -138,32 +144,37 @@ static void print_core(unsigned core, uint64_t tick)
 {
 	const struct trace_buffer *buffer = &core_at(core)->trace;
 
-	for (uint64_t index = 0; index < buffer->length; index++)
+	for (uint64_t index = 0; index < buffer->length; index++) {
 		print(core, buffer->records[index]);
-	if (buffer->schedule.dropped != 0)
+	}
+	if (buffer->schedule.dropped != 0U) {
 		print(core, (struct trace_record){.tick = tick,
 						  .value = buffer->schedule.dropped,
 						  .kind = TRACE_SCHEDULE_DROPPED});
+	}
 }
 
 void trace_print(uint64_t tick)
 {
-	if (config()->trace_size == 0)
+	if (config()->trace_size == 0U) {
 		return;
+	}
 	print(0, (struct trace_record){.tick = tick,
 				       .value = config()->counter_frequency,
 				       .detail = hash_names(),
 				       .kind = TRACE_BEGIN});
-	for (unsigned core = 0; core < CONFIG_MAX_CORES; core++)
+	for (unsigned core = 0; core < CONFIG_MAX_CORES; core++) {
 		print_core(core, tick);
+	}
 	for (unsigned index = 0; index < config()->partitions.count; index++) {
 		for (unsigned number = 0; number < partition_at(index)->vcpu_count; number++) {
 			const struct vcpu *vcpu = partition_at(index)->vcpus[number];
 			struct trace_record record = about(vcpu, TRACE_VCPU_DROPPED, 0, vcpu->trace.dropped);
 
 			record.tick = tick;
-			if (record.value != 0)
+			if (record.value != 0U) {
 				print(vcpu->core->index, record);
+			}
 		}
 	}
 	print(0, (struct trace_record){.tick = tick, .kind = TRACE_END});

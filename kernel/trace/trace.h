@@ -15,7 +15,7 @@
 
 static inline bool trace_is_configured(void)
 {
-	return config()->trace_size != 0;
+	return config()->trace_size != 0U;
 }
 
 /* The same, and quicker. */

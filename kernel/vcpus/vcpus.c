@@ -23,8 +23,9 @@ bool partition_try_lock(struct vcpu *vcpu)
 		machine_yield();
 		return false;
 	}
-	if (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) == 0)
+	if (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) == 0U) {
 		return true;
+	}
 	partition_unlock(vcpu);
 	work_add(vcpu, WORK(COLLECT));
 	return false;
@@ -33,14 +34,15 @@ bool partition_try_lock(struct vcpu *vcpu)
 /* A vCPU outside its slots need not have heard: it will, before it runs again. */
 static bool may_still_run(const struct vcpu *vcpu)
 {
-	return LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0 && LOAD_ACQUIRE(&vcpu->in_slot);
+	return (LOAD_ACQUIRE(&vcpu->requests.each[REQUEST_STOP]) != 0U) && LOAD_ACQUIRE(&vcpu->in_slot);
 }
 
 bool partition_has_stragglers(const struct partition *partition)
 {
 	for (unsigned number = 1; number < partition->vcpu_count; number++) {
-		if (may_still_run(partition->vcpus[number]))
+		if (may_still_run(partition->vcpus[number])) {
 			return true;
+		}
 	}
 	return false;
 }

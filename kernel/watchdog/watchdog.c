@@ -8,12 +8,12 @@ static void follow_deadline(struct vcpu *vcpu)
 	uint64_t deadline = LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline);
 
 	vcpu_set_alarm(vcpu, ALARM_WATCHDOG,
-		       deadline == NEVER ? NEVER : deadline + vcpu->watchdog.frozen_ticks);
+		       (deadline == NEVER) ? NEVER : (deadline + vcpu->watchdog.frozen_ticks));
 }
 
 static bool has_expired(const struct vcpu *vcpu, uint64_t now)
 {
-	return now - vcpu->watchdog.frozen_ticks >= LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline);
+	return (now - vcpu->watchdog.frozen_ticks) >= LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline);
 }
 
 void watchdog_start(struct vcpu *vcpu, uint64_t tick)
@@ -30,8 +30,9 @@ void watchdog_kick(struct vcpu *vcpu)
 {
 	uint64_t now = machine_counter();
 
-	if (watchdog_is_on(vcpu->partition) && !has_expired(vcpu, now))
+	if (watchdog_is_on(vcpu->partition) && !has_expired(vcpu, now)) {
 		watchdog_start(vcpu, now);
+	}
 }
 
 void watchdog_thaw(struct vcpu *vcpu)
@@ -46,15 +47,18 @@ void watchdog_check(struct vcpu *vcpu)
 {
 	uint64_t now = machine_counter();
 
-	if (vcpu->power != POWER_ON && !vcpu->partition->is_missed)
+	if ((vcpu->power != POWER_ON) && !vcpu->partition->is_missed) {
 		return;
+	}
 
 	bool expired = has_expired(vcpu, now);
 
-	if (expired)
+	if (expired) {
 		health_raise_from_outside(vcpu, PART_EVENT_DEADLINE_MISS);
-	if (expired || LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline) == NEVER)
+	}
+	if (expired || (LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline) == NEVER)) {
 		watchdog_start(vcpu, now);
-	else
+	} else {
 		follow_deadline(vcpu);
+	}
 }

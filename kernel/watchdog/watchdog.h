@@ -14,7 +14,7 @@
 
 static inline bool watchdog_is_on(const struct partition *partition)
 {
-	return partition->config->watchdog_ticks != 0;
+	return partition->config->watchdog_ticks != 0U;
 }
 
 /* Whether it runs on, though the partition has halted. */

@@ -175,6 +175,6 @@ def _check_stack(toolchain: Toolchain, work: Path, sources: Sequence[str], flags
     assembled = (f"{source}.o" for source in sources if source.endswith(".S"))
     assembly = toolchain.run("objdump", "-dr", *assembled, folder=work)
     macros = toolchain.run("gcc", *flags, "-E", "-dM", "kernel/entry/boot.S", folder=work)
-    (size,) = re.findall(r"^#define KERNEL_STACK_SIZE (.+)$", macros, re.MULTILINE)
-    chains = stack_depth.check_stack(call_graph, assembly, int(size, 0))
+    (size,) = re.findall(r"^#define KERNEL_STACK_SIZE (\d+)U$", macros, re.MULTILINE)
+    chains = stack_depth.check_stack(call_graph, assembly, int(size))
     (work / _STACK).write_text("".join(f"{chain}\n" for chain in chains), encoding="utf-8")

@@ -19,15 +19,15 @@
 #define VCPU_CORE 1136
 
 /* In struct context_tables, which follows the vCPU. */
-#define CONTEXT_VIRQ_OF 5888
+#define CONTEXT_VIRQ_OF 5888U
 #define CONTEXT_DIRECT_ENTRY 7936
 
-#define KERNEL_STACK_SIZE 4096
+#define KERNEL_STACK_SIZE 4096U
 
 #ifndef __ASSEMBLER__
 #include <base.h>
 
-#define CONTEXT_INTIDS 1024
+#define CONTEXT_INTIDS 1024U
 
 /* In the order in which context.S moves them. */
 struct system_registers {

@@ -5,7 +5,6 @@
 #include <psci_functions.h>
 
 #define PSCI(name, ...) guest_call(PSCI_BASE + PSCI_##name, __VA_ARGS__)
-#define SMCCC_VERSION 0x80000000
 #define NOWHERE PAGE
 
 TEST(a_wrong_port_call_names_its_mistake, pair)

@@ -17,11 +17,11 @@ KIB = 1024
 TEXT_BUDGETS = {"qemu-virt": 40 * KIB, "qemu-virt-gicv2": 40 * KIB, "zcu102": 40 * KIB, "qemu-virt-smmu": 43 * KIB}
 # Of qemu-virt's kernel: lines of sources, lines of headers, and bytes of .text.
 CEILINGS = {
-    Profile.MINIMAL: (6550, 3950, 32 * KIB),
-    Profile.STANDARD: (7700, 3450, 49 * KIB),
-    Profile.SCHEDULED: (7950, 3400, 52 * KIB),
-    Profile.DEVELOPMENT: (8200, 3300, 56 * KIB),
-    Profile.COMPANION: (8450, 3200, 59 * KIB),
+    Profile.MINIMAL: (7250, 4050, 32 * KIB),
+    Profile.STANDARD: (8500, 3550, 49 * KIB),
+    Profile.SCHEDULED: (8800, 3500, 52 * KIB),
+    Profile.DEVELOPMENT: (9100, 3400, 56 * KIB),
+    Profile.COMPANION: (9400, 3300, 59 * KIB),
 }
 BOARD = read_board(resources.BOARDS / "qemu-virt.xml")
 
