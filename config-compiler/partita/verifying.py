@@ -12,7 +12,7 @@ from partita_verify.vocabulary import compile_schemas
 INSTALLATION = Installation(
     resources.SCHEMAS,
     resources.BOARDS,
-    {name: value for name, value in vars(costs).items() if "INSTRUCTIONS" in name},
+    costs.CONSTANTS,
 )
 
 

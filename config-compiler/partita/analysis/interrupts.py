@@ -10,11 +10,12 @@ from typing import TypeAlias
 
 from partita.analysis.kernel_paths import KernelPaths, device_lines
 from partita.analysis.supply import Regime
-from partita.layout import costs
 from partita.layout.constants import STEPS_PUT_OFF
+from partita.layout.costs import Bound
 from partita.model.quantities import Duration
 from partita.model.system import Core, Run, Scheduler, VcpuName
 from partita.resolve.admission import Overheads, by_urgency, overheads_of, time_below_more_urgent
+from partita.resolve.prices import time_of
 from partita.resolve.system import ResolvedSystem
 
 _Place: TypeAlias = tuple[Core, Run, Overheads]
@@ -61,7 +62,7 @@ def interrupt_latencies(system: ResolvedSystem, regimes: Sequence[Regime]) -> It
 def _in_slots(paths: KernelPaths, regimes: Sequence[Regime], *, is_notified: bool) -> InterruptLatency:
     anything, wake_up = paths.ticks(paths.anything), paths.ticks(paths.wake_up_in_a_slot)
     # Work that is cut off by a slot's end passes through the dispatcher again.
-    work = max(anything, wake_up) + paths.ticks(costs.PIECE_INSTRUCTIONS)
+    work = max(anything, wake_up) + paths.ticks(paths.length(Bound.PIECE))
     supplies = ((regime.name, regime.supplies.get(paths.vcpu)) for regime in regimes)
     return InterruptLatency(
         vcpu=paths.vcpu,
@@ -87,7 +88,7 @@ def _scheduled(paths: KernelPaths, place: _Place, regime: Regime, *, is_notified
     # It may come just as the vCPU has begun to go to sleep, or as another has begun a step.
     begun = max(paths.ticks(paths.piece) + choice, step if len(core.runs) > 1 else 0)
     unseen = len(core.runs) - 1 - by_urgency(core).index(run) if core.scheduler is Scheduler.PRIORITY else 0
-    own_choice = overheads.choice - paths.system.board.instruction_time * (unseen * costs.INSTRUCTIONS_FOR_EACH_RUN)
+    own_choice = overheads.choice - time_of(paths.system.board, Bound.EACH_RUN) * unseen
     chosen = begun + paths.ticks_of(own_choice)
     supply, waking = regime.supplies[paths.vcpu], chosen + choices + paths.ticks(paths.waking)
     any_instant = supply.time_to_use(chosen + anything) if _has_limits(core, run) else chosen + anything

@@ -13,6 +13,7 @@ from partita.layout import io_costs
 from partita.model.io_server import DISK_DATA_SIZE, IoClient, IoServer
 from partita.model.quantities import NANOSECONDS_PER_SECOND
 from partita.model.system import Partition, System
+from partita.resolve.prices import mean_instruction_time
 from partita.resolve.system import ResolvedSystem
 from partita.resolve.timing import defence_instructions, trace_instructions
 
@@ -55,7 +56,9 @@ class Costs:
 
     @classmethod
     def of(cls, system: System, server: IoServer) -> "Costs":
-        count, entry = len(server.clients), defence_instructions(system.board) + trace_instructions(system) // 2
+        count, board = len(server.clients), system.board
+        in_kernel = board.instruction_time * (defence_instructions(board) + trace_instructions(system) // 2)
+        entry = -(-in_kernel.nanoseconds // mean_instruction_time(board).nanoseconds)
         request = io_costs.REQUEST_INSTRUCTIONS + io_costs.REQUEST_INSTRUCTIONS_FOR_EACH_CLIENT * count
         turn = io_costs.TURN_INSTRUCTIONS + io_costs.TURN_INSTRUCTIONS_FOR_EACH_CLIENT * count
         return cls(
@@ -78,7 +81,7 @@ def io_loads(system: ResolvedSystem) -> Iterator[IoLoad]:
     regimes = regimes_of(system) if hosts else ()
     for host, server in hosts:
         slowed = 1 + host.slowdown if len(system.cores) > 1 else 1
-        seconds = Fraction(described.board.instruction_time.nanoseconds, NANOSECONDS_PER_SECOND) * slowed
+        seconds = Fraction(mean_instruction_time(described.board).nanoseconds, NANOSECONDS_PER_SECOND) * slowed
         costs = Costs.of(described, server)
         needs = {
             regime.name: _instructions(server, {name for name, _ in regime.supplies}, costs) * seconds

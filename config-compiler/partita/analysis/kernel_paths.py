@@ -1,4 +1,4 @@
-"""The longest that the kernel works for one vCPU before its interrupt gets through, in instructions.
+"""The longest that the kernel works for one vCPU before its interrupt gets through, in priced instructions.
 
 No guest code runs until all that is due has been done. So each figure is a sum: the longest path that the guest can
 have begun, every alarm that its description allows, and the delivery.
@@ -7,12 +7,13 @@ have begun, every alarm that its description allows, and the delivery.
 from dataclasses import dataclass, field
 
 from partita.analysis.recovery import STEPS_AFTER_DRAINING, steps_after_draining
-from partita.layout import costs
 from partita.layout.constants import Action, Direction, ResourceKind
+from partita.layout.costs import Bound
 from partita.model.board import GicV2
 from partita.model.profile import Feature
 from partita.model.quantities import Duration
 from partita.model.system import Console, Partition, VcpuName
+from partita.resolve.prices import length_of
 from partita.resolve.system import Port, ResolvedPartition, ResolvedSystem
 from partita.resolve.timing import defence_instructions, first_tick_from
 
@@ -49,6 +50,9 @@ class KernelPaths:
         actions = {response.action for rule in self.partition.health for response in (rule.first, rule.then)}
         return bool(actions & {Action.IGNORE, Action.PROPAGATE})
 
+    def length(self, bound: Bound) -> int:
+        return length_of(self.system.board, bound)
+
     def ticks(self, instructions: int) -> int:
         return self.ticks_of(self.system.board.instruction_time * instructions)
 
@@ -66,18 +70,18 @@ class KernelPaths:
     @property
     def anything(self) -> int:
         """A trap leaves an update of the list registers. A maintenance interrupt and the delivery each need another."""
-        trap = self._entry + costs.TRAP_INSTRUCTIONS + self._padding + self._renewal
+        trap = self._entry + self.length(Bound.TRAP) + self._padding + self._renewal
         if self._decodes:
-            trap += costs.DECODING_INSTRUCTIONS + costs.TRAP_INSTRUCTIONS
-        health = costs.HEALTH_EVENT_INSTRUCTIONS + self._padding if self.goes_on_after_events else 0
-        strays = self._steps_of_a_look * costs.STEP_INSTRUCTIONS if self._watches_dma else 0
-        updates = 3 * costs.UPDATE_INSTRUCTIONS
+            trap += self.length(Bound.DECODING) + self.length(Bound.TRAP)
+        health = self.length(Bound.HEALTH_EVENT) + self._padding if self.goes_on_after_events else 0
+        strays = self._steps_of_a_look * self.length(Bound.STEP) if self._watches_dma else 0
+        updates = 3 * self.length(Bound.UPDATE)
         return max(self._call, trap) + health + strays + self._console_alarm + self._alarms + updates + self._delivery
 
     @property
     def wake_up_in_a_slot(self) -> int:
         """The kernel spends a sleeper's time on lines that others have left, and takes one without giving way."""
-        return self._entry + costs.SLEEP_INSTRUCTIONS + 2 * costs.PIECE_INSTRUCTIONS + self.waking
+        return self._entry + self.length(Bound.SLEEP) + 2 * self.length(Bound.PIECE) + self.waking
 
     @property
     def waking(self) -> int:
@@ -86,7 +90,7 @@ class KernelPaths:
 
     @property
     def notification(self) -> int:
-        return self._alarm + costs.UPDATE_INSTRUCTIONS
+        return self._alarm + self.length(Bound.UPDATE)
 
     @property
     def _entry(self) -> int:
@@ -94,18 +98,18 @@ class KernelPaths:
 
     @property
     def _delivery(self) -> int:
-        for_gic = costs.GICV2_DELIVERY_INSTRUCTIONS if isinstance(self.system.board.gic, GicV2) else 0
-        short = self._entry + costs.DELIVERY_INSTRUCTIONS + for_gic
+        for_gic = self.length(Bound.GICV2_DELIVERY) if isinstance(self.system.board.gic, GicV2) else 0
+        short = self._entry + self.length(Bound.DELIVERY) + for_gic
         if self.system.description.trace:
-            return short + costs.TRACED_DELIVERY_INSTRUCTIONS
+            return short + self.length(Bound.TRACED_DELIVERY)
         # After any step, a dynamic scheduler takes the interrupt itself.
         takes_steps = self._alarms or self._call > self.piece
-        return short + (costs.LONG_DELIVERY_INSTRUCTIONS if self.is_dynamic and takes_steps else 0)
+        return short + (self.length(Bound.LONG_DELIVERY) if self.is_dynamic and takes_steps else 0)
 
     @property
     def piece(self) -> int:
-        traced = costs.TRACED_PIECE_INSTRUCTIONS if self.system.description.trace else 0
-        return self._entry + costs.PIECE_INSTRUCTIONS + traced
+        traced = self.length(Bound.TRACED_PIECE) if self.system.description.trace else 0
+        return self._entry + self.length(Bound.PIECE) + traced
 
     @property
     def _call(self) -> int:
@@ -113,12 +117,12 @@ class KernelPaths:
         sources = (
             each for each in self.partition.ports if each.direction is Direction.SOURCE and each.vcpu == self.number
         )
-        beyond = max(map(_publication, sources), default=0)
-        return self.piece + max(beyond, costs.PIECE_INSTRUCTIONS if rings else 0)
+        beyond = max(map(self._publication, sources), default=0)
+        return self.piece + max(beyond, self.length(Bound.PIECE) if rings else 0)
 
     @property
     def _padding(self) -> int:
-        return costs.STEP_INSTRUCTIONS if self.system.description.restricts_flows else 0
+        return self.length(Bound.STEP) if self.system.description.restricts_flows else 0
 
     @property
     def _decodes(self) -> bool:
@@ -133,15 +137,15 @@ class KernelPaths:
         if len(self.partition.vcpus) > 1:
             moved = (4 if isinstance(self.system.board.gic, GicV2) else 1) * (2 if self._decodes else 1)
             steps += STEPS_TO_TELL_SIBLINGS + min(lines, moved)
-        return lines * costs.INSTRUCTIONS_FOR_EACH_RENEWAL + steps * costs.STEP_INSTRUCTIONS
+        return lines * self.length(Bound.EACH_RENEWAL) + steps * self.length(Bound.STEP)
 
     @property
     def _alarm(self) -> int:
-        return self._entry + costs.ALARM_INSTRUCTIONS
+        return self._entry + self.length(Bound.ALARM)
 
     @property
     def _console_alarm(self) -> int:
-        return self._entry + costs.CONSOLE_ALARM_INSTRUCTIONS + self._padding
+        return self._entry + self.length(Bound.CONSOLE_ALARM) + self._padding
 
     @property
     def _steps_of_a_look(self) -> int:
@@ -156,30 +160,29 @@ class KernelPaths:
     @property
     def _alarms(self) -> int:
         """But for the console's. They can all come at once."""
-        whole_step = self._entry + costs.STEP_INSTRUCTIONS
-        total = self.deferred_doorbells * (self._alarm + costs.INSTRUCTIONS_FOR_EACH_DOORBELL * self.deferred_doorbells)
+        whole_step = self._entry + self.length(Bound.STEP)
+        total = self.deferred_doorbells * (self._alarm + self.length(Bound.EACH_DOORBELL) * self.deferred_doorbells)
         if self.partition.watchdog_ticks:
             # A lone vCPU has seen every kick, so its alarm finds nothing to do.
-            total += self._alarm if len(self.partition.vcpus) > 1 else self._entry + costs.IDLE_ALARM_INSTRUCTIONS
+            total += self._alarm if len(self.partition.vcpus) > 1 else self._entry + self.length(Bound.IDLE_ALARM)
         if self.throttle_ticks:
             total += self._alarm
         if self._watches_dma:
             total += whole_step
         if self.partition.companion:  # Its run for an access may be followed at once by one for a wake-up.
-            total += 2 * (self._alarm + self._entry + costs.TRAP_INSTRUCTIONS)
+            total += 2 * (self._alarm + self._entry + self.length(Bound.TRAP))
         if self.number == 0 and self.partition.description.console is Console.INTERACTIVE:
             total += whole_step + self._console_alarm
         return total
 
-
-def _publication(port: Port) -> int:
-    """What a send has to finish beyond a piece, once its first destination has the message."""
-    buffers = [port.channel.buffers[index] for index in port.buffers]
-    further = max(len(buffers) - 1, 0)
-    steps = -(-further // PUBLISHED_IN_A_STEP)
-    listeners = sum(len(each.listeners) for each in buffers)
-    return (
-        steps * costs.PIECE_INSTRUCTIONS
-        + further * costs.INSTRUCTIONS_FOR_EACH_DESTINATION
-        + listeners * costs.INSTRUCTIONS_FOR_EACH_LISTENER
-    )
+    def _publication(self, port: Port) -> int:
+        """What a send has to finish beyond a piece, once its first destination has the message."""
+        buffers = [port.channel.buffers[index] for index in port.buffers]
+        further = max(len(buffers) - 1, 0)
+        steps = -(-further // PUBLISHED_IN_A_STEP)
+        listeners = sum(len(each.listeners) for each in buffers)
+        return (
+            steps * self.length(Bound.PIECE)
+            + further * self.length(Bound.EACH_DESTINATION)
+            + listeners * self.length(Bound.EACH_LISTENER)
+        )

@@ -40,6 +40,8 @@ def _board(board: Board) -> Iterator[Fact]:
     for device in board.devices:
         yield Fact(Aspect.PLATFORM, f'device "{device.name}"', every_field(altered(device, nodes=())))
     yield Fact(Aspect.TIME, "instructionTime", str(board.instruction_time))
+    for name, price in board.prices.stated.items():
+        yield Fact(Aspect.TIME, name, str(price))
     yield Fact(Aspect.TIME, "instructionTime's basis", board.instruction_time_basis)
     yield Fact(Aspect.TIME, "instructionTime was measured on", board.measured_on)
     yield Fact(Aspect.MEMORY, "banks", ", ".join(region(bank.address, bank.size) for bank in board.memory))

@@ -6,6 +6,7 @@ from partita.diff.facts import Aspect, Fact
 from partita.diff.survey import Survey
 from partita.layout.constants import Scheduler, word
 from partita.model.quantities import format_frequency
+from partita.resolve.prices import length_in_words
 from partita.resolve.system import (
     ResolvedCore,
     ResolvedPartition,
@@ -19,7 +20,9 @@ def vcpu_facts(survey: Survey, partition: ResolvedPartition) -> Iterator[Fact]:
     yield Fact(Aspect.TIME, "counterFrequency", format_frequency(system.description.counter_frequency))
     yield Fact(Aspect.TIME, "the kernel's longest step", survey.time(system.timing.step_ticks))
     if defence := defence_instructions(system.board):
-        yield Fact(Aspect.TIME, "the defence against speculation, at each entry", f"{defence} instructions")
+        yield Fact(
+            Aspect.TIME, "the defence against speculation, at each entry", length_in_words(system.board, defence)
+        )
     yield Fact(Aspect.TIME, "tracing", "on" if system.description.trace else "off")
     yield Fact(Aspect.TIME, "load", partition.description.load)
     for number, vcpu in enumerate(partition.vcpus):
@@ -43,14 +46,17 @@ def plan_facts(survey: Survey, partition: ResolvedPartition) -> Iterator[Fact]:
 
 def core_facts(survey: Survey, partition: ResolvedPartition) -> Iterator[Fact]:
     """Even the most urgent vCPU waits for a choice among all of the core's, and for a step of any."""
+    board = survey.system.board
     for core in survey.system.cores:
         if any(run.description.partition == partition.name for run in core.runs):
             yield Fact(Aspect.TIME, f"core {core.number}: scheduler", word(core.scheduler))
             sharers = {run.description.partition for run in core.runs}
             if cost := device_instructions(
-                each for each in survey.system.description.partitions if each.name in sharers
+                board, (each for each in survey.system.description.partitions if each.name in sharers)
             ):
-                yield Fact(Aspect.TIME, f"core {core.number}: the cost of masking its devices", f"{cost} instructions")
+                yield Fact(
+                    Aspect.TIME, f"core {core.number}: the cost of masking its devices", length_in_words(board, cost)
+                )
             for run in core.runs:
                 owner = run.description.partition
                 whose = "its own" if owner == partition.name else f'neighbour "{owner}",'

@@ -17,12 +17,25 @@ _LARGEST_DECIMAL = 0x2000
 
 def refreshed(page: str) -> str:
     """The page with all that stands between `<!-- generated: NAME -->` and `<!-- end -->` written afresh."""
-    parts = {"constants": _constants(), "numbers": _numbers(), "records": "\n".join(map(_record, RECORDS))}
+    parts = {
+        "constants": _constants(),
+        "bounds": _bounds(),
+        "numbers": _numbers(),
+        "records": "\n".join(map(_record, RECORDS)),
+    }
     return _GENERATED.sub(lambda found: f"{found[1]}\n{parts[found[2]]}\n{found[3]}", page)
 
 
+def _bounds() -> str:
+    rows = ((f"`{bound.constant}`", *counts, bound.value) for bound, counts in costs.SHIPPED.items())
+    return _table(
+        ("Bound", "Instructions", "Memory accesses", "Cache lines", "Device accesses", "Barriers", "Path"), rows
+    )
+
+
 def _constants() -> str:
-    named = {**vars(constants), **vars(costs)}
+    bounds = {bound.constant for bound in costs.Bound}
+    named = vars(constants) | {name: count for name, count in costs.CONSTANTS.items() if name not in bounds}
     numbers = {name: value for name, value in named.items() if name.isupper() and isinstance(value, int)}
     rows = ((f"`{name}`", f"{value:#x}" if value > _LARGEST_DECIMAL else value) for name, value in numbers.items())
     return _table(("Constant", "Value"), rows)

@@ -1,99 +1,97 @@
-"""Upper bounds on the kernel's paths, in instructions. A board's `instructionTime` turns them into time."""
+"""Upper bounds on the kernel's paths. The worst-case analysis generates their figures, in bounds.json.
 
-# From a slot's edge to the next partition's first instruction, with the longest path that the
-# kernel may have begun just before the edge without looking at the clock.
-SWITCH_INSTRUCTIONS = 400
+These are counts. `partita.resolve.prices` says what they come to on a board.
+"""
 
-# What a switch costs more on a GICv2, whose registers lie in memory.
-GICV2_SWITCH_INSTRUCTIONS = 60
+import json
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
 
-# What a switch costs more where there are several plans: to change plan, and to look at each plan's past.
-PLAN_CHANGE_INSTRUCTIONS = 175
-INSTRUCTIONS_FOR_EACH_PLAN = 18
+from partita.model.random import TRNG_FIRMWARE_INSTRUCTIONS
 
-# And where a partition has a watchdog, to set its alarm.
-WATCHDOG_INSTRUCTIONS = 100
+FILE = Path(__file__).with_name("bounds.json")
 
-# And with a HardwareWatchdog, to notice a frame, and for a beat and a feed. A choice costs as much more.
-HEARTBEAT_INSTRUCTIONS = 150
+_PARTS_TO_REACH_A_STEP = 6
+"""An assumption: a guest's way to its call, and the kernel's from there to the step, take a sixth of a step."""
 
-# And for each dynamically scheduled core that a change of plan has to alert.
-INSTRUCTIONS_FOR_EACH_KICK = 30
 
-# To mask a partition's device interrupts, and as much to unmask them: once, for each word of 32 INTIDs, and if it has
-# several vCPUs. Both fall in its own slots, and not in the switch.
-DEVICE_INSTRUCTIONS = 32
-INSTRUCTIONS_FOR_EACH_DEVICE_WORD = 8
-ROUTING_INSTRUCTIONS = 20
-# A dynamic scheduler also waits for a GICv3's masking to take effect. It gives up after a sixteenth of a step.
-GICV3_MASKING_INSTRUCTIONS = 120
+class Counts(NamedTuple):
+    """The most of each that a path has. One run need not reach them all."""
 
-# A choice and a switch on a dynamically scheduled core, and what each of its vCPUs adds to that.
-CHOICE_INSTRUCTIONS = 560
-INSTRUCTIONS_FOR_EACH_RUN = 120
-# The part of that which falls within the time that a vCPU is charged for: into the guest, and out again.
-CHARGED_INSTRUCTIONS = 170
+    instructions: int = 0
+    memory_accesses: int = 0
+    cache_lines: int = 0
+    device_accesses: int = 0
+    barriers: int = 0
 
-# What tracing adds to a switch and to a choice: their own records, and that of a call which ends a slot.
-TRACE_INSTRUCTIONS = 400
-# And to ENTRY_INSTRUCTIONS, to note the time.
-TRACED_ENTRY_INSTRUCTIONS = 3
 
-# What each entry to the kernel costs more on a processor that speculates, beside the defence itself. That is the loop
-# which overwrites the branch history, or the board's workaroundTime if that is longer.
-DEFENCE_INSTRUCTIONS = 20
-HISTORY_LOOP_INSTRUCTIONS = 96
-# And on a model with an erratum whose workaround lengthens a path.
-ERRATUM_INSTRUCTIONS = 24
+class Bound(Enum):
+    SWITCH = "From a slot's edge to the next partition, with any path begun just before the edge"
+    GICV2_SWITCH = "What a GICv2 adds to a switch"
+    PLAN_CHANGE = "What several plans add to a switch"
+    EACH_PLAN = "What each of those plans adds"
+    WATCHDOG = "What a partition's watchdog adds to a switch"
+    HEARTBEAT = "What a HardwareWatchdog adds to a switch or a choice"
+    EACH_KICK = "To alert a scheduled core at a change of plan"
+    DEVICE = "To mask a partition's device interrupts, or to unmask them"
+    EACH_DEVICE_WORD = "What each word of 32 INTIDs adds to that"
+    ROUTING = "What several vCPUs add to that"
+    GICV3_MASKING = "A scheduler's wait for a GICv3's masking"
+    CHOICE = "A scheduler's choice and switch"
+    EACH_RUN = "What each vCPU of the core adds to a choice"
+    CHARGED = "The part of a choice that comes out of a budget"
+    TRACE = "What tracing adds to a switch or a choice"
+    TRACED_ENTRY = "What tracing adds to the way into a slot"
+    DEFENCE = "What a defence against speculation adds to an entry, beside its loop or call"
+    HISTORY_LOOP = "The loop that overwrites the branch history"
+    ERRATUM = "What the workarounds of errata add to an entry"
+    NOTIFICATION = "To defer throttled notifications, and to take them"
+    EACH_NOTIFIED_LINE = "What each interrupt that they raise adds"
+    STEP = "The longest step"
+    PIECE = "The longest piece of a call, with the way back"
+    DELIVERY = "From an interrupt to a running guest's vector"
+    GICV2_DELIVERY = "What a GICv2 adds to a delivery"
+    LONG_DELIVERY = "What a lone interrupt's delivery takes more through C"
+    TRACED_DELIVERY = "The same with tracing"
+    UPDATE = "To take back the list registers and fill them afresh"
+    EACH_RENEWAL = "For each device's interrupt that one store to the GIC changes"
+    TRAP = "The longest trap or PSCI call, without the update that it leaves"
+    DECODING = "What a trap takes more if its instruction must be decoded"
+    HEALTH_EVENT = "A health event with its line, up to an action that lets the partition go on"
+    SLEEP = "Into a sleep in the kernel, and out of it"
+    TRACED_PIECE = "What tracing adds to a call's last piece"
+    EACH_DESTINATION = "To publish a sample to a further destination"
+    EACH_LISTENER = "To interrupt a listener"
+    IDLE_ALARM = "An alarm with nothing to do"
+    ALARM = "An alarm with a short step"
+    CONSOLE_ALARM = "An alarm with the console's lines, until they give way"
+    EACH_DOORBELL = "What each deferred doorbell adds to a deferred ring's step"
+    ENTRY = "From the end of the wait for a slot to the partition's first instruction"
 
-# What throttled notifications cost their listener in one interval, with empty handlers: to defer them and to take
-# them, and for each interrupt that they raise. Under a dynamic scheduler, its choices come on top.
-NOTIFICATION_INSTRUCTIONS = 1000
-INSTRUCTIONS_FOR_EACH_NOTIFIED_LINE = 500
+    @property
+    def constant(self) -> str:
+        """Its name in the manual."""
+        return f"INSTRUCTIONS_FOR_{self.name}" if self.name.startswith("EACH_") else f"{self.name}_INSTRUCTIONS"
 
-# The longest step. The kernel begins none unless this much of the slot is left.
-STEP_INSTRUCTIONS = 1200
 
-# The longest piece of a call, with the way back to the guest. A slot's guard time is as long.
-PIECE_INSTRUCTIONS = STEP_INSTRUCTIONS // 8
+def shortest_usable(step: int) -> int:
+    """The least usable time in which a partition is sure to get one step of a long call done."""
+    return step - (-step // _PARTS_TO_REACH_A_STEP)
 
-# From an interrupt to the first instruction of a running guest's vector, and what a GICv2 adds to that.
-DELIVERY_INSTRUCTIONS = 20
-GICV2_DELIVERY_INSTRUCTIONS = 6
-# What it takes more through C, and with tracing, if no other interrupt is pending or active.
-LONG_DELIVERY_INSTRUCTIONS = 300
-TRACED_DELIVERY_INSTRUCTIONS = 650
-# To take back the list registers and fill them afresh.
-UPDATE_INSTRUCTIONS = 1000
-# For each device's interrupt whose settings one store to the GIC has changed.
-INSTRUCTIONS_FOR_EACH_RENEWAL = 300
 
-# The longest trap or PSCI call, without the update that it leaves.
-TRAP_INSTRUCTIONS = 750
-# The part of that which is left for the firmware, when the kernel passes on a call for random numbers.
-TRNG_FIRMWARE_INSTRUCTIONS = 500
-# What a trap takes more if the kernel must decode the instruction. The second half of a pair is as long as a trap.
-DECODING_INSTRUCTIONS = 450
-# A health event with its line, up to an action that lets the partition go on.
-HEALTH_EVENT_INSTRUCTIONS = 5000
-# Into a sleep in the kernel, and out of it.
-SLEEP_INSTRUCTIONS = 450
+_GENERATED = json.loads(FILE.read_bytes())
 
-# What tracing adds to a call's last piece.
-TRACED_PIECE_INSTRUCTIONS = 100
-# To publish a sample to a further destination, and to interrupt a listener.
-INSTRUCTIONS_FOR_EACH_DESTINATION = 60
-INSTRUCTIONS_FOR_EACH_LISTENER = 70
+SHIPPED = {bound: Counts(**_GENERATED[bound.name]["bound"]) for bound in Bound}
 
-# The kernel's timer, with nothing to do, with a short step, and with the console's lines until they give way.
-IDLE_ALARM_INSTRUCTIONS = 130
-ALARM_INSTRUCTIONS = 550
-CONSOLE_ALARM_INSTRUCTIONS = 650
-# What a deferred ring's step takes more for each doorbell that is deferred.
-INSTRUCTIONS_FOR_EACH_DOORBELL = 16
+CONSTANTS = {bound.constant: counts.instructions for bound, counts in SHIPPED.items()} | {
+    "TRNG_FIRMWARE_INSTRUCTIONS": TRNG_FIRMWARE_INSTRUCTIONS,
+    "SHORTEST_USABLE_INSTRUCTIONS": shortest_usable(SHIPPED[Bound.STEP].instructions),
+}
+"""As the manual names them, for a board with no prices."""
 
-# From the counter reading that ends the wait for a slot's start to the partition's first instruction.
-ENTRY_INSTRUCTIONS = 10
 
-# The least usable time in which a partition is sure to get one step of a long call done.
-SHORTEST_USABLE_INSTRUCTIONS = STEP_INSTRUCTIONS + 200
+def __getattr__(name: str) -> int:
+    if name not in CONSTANTS:
+        raise AttributeError(name)
+    return CONSTANTS[name]

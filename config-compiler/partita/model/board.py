@@ -8,7 +8,7 @@ from typing import ClassVar, TypeAlias
 
 from partita.model.errata import CounterErratum
 from partita.model.hardware_watchdog import WatchdogKind
-from partita.model.kernel_speed import Basis
+from partita.model.kernel_speed import Basis, Prices
 from partita.model.nodes import Clock, DeviceNode
 from partita.model.pci import Function
 from partita.model.processor import Defence, Processor
@@ -275,6 +275,7 @@ class Board(Element):
 
     Where the counter has an erratum, it is longer than the file states."""
     instruction_time_basis: Basis
+    prices: Prices = field(default_factory=Prices)
     measured_on: str | None = None
     """The silicon on which that was measured, in the board file's words. None if it is only assumed."""
     memory: tuple[Region, ...]

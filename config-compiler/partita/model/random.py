@@ -6,6 +6,9 @@ from enum import StrEnum
 from partita.model.quantities import Duration
 from partita.model.source import Element
 
+TRNG_FIRMWARE_INSTRUCTIONS = 500
+"""An assumption, which `callTime` is held to: the part of a trap's bound that is left for the firmware."""
+
 
 class RandomSource(StrEnum):
     RNDR = "rndr"

@@ -93,6 +93,7 @@ def _board(node: Node) -> Board:
         counter_frequency=node.get("counterFrequency", kinds.FREQUENCY),
         instruction_time=with_safe_readings(instruction_time, its_timers.erratum),
         instruction_time_basis=kernel_speed.basis(node, emulated=qemu is not None),
+        prices=kernel_speed.prices(node),
         measured_on=node.find("measuredOn", kinds.TEXT),
         memory=_regions(node.children("Memory", required=True)),
         reserved=_regions(node.children("Reserved")),

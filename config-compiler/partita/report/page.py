@@ -22,8 +22,8 @@ from partita.analysis.needs import standings
 from partita.analysis.supply import regimes_of, shares_of, slowed_shares
 from partita.diagnostics import Diagnostic
 from partita.flows import causes_of
-from partita.layout import costs
 from partita.layout.constants import FORMAT_VERSION, STEPS_PUT_OFF, ResourceKind, word
+from partita.layout.costs import Bound
 from partita.model.quantities import format_frequency, format_percentage, format_size
 from partita.report import flow_graph, timelines, wording
 from partita.report.inputs import Input, shown_path
@@ -33,6 +33,7 @@ from partita.resolve import guest
 from partita.resolve.contexts import contexts_of
 from partita.resolve.hardware_watchdog import resolve_watchdog
 from partita.resolve.pci import owned_functions
+from partita.resolve.prices import length_in_words, length_of
 from partita.resolve.system import ResolvedSystem
 from partita.resolve.timing import (
     defence_instructions,
@@ -108,6 +109,7 @@ def _environment(system: ResolvedSystem, description: Path) -> Environment:
         percentage=format_percentage,
         address=wording.address,
         word=word,
+        length_in_words=partial(length_in_words, system.board),
         number="{:,}".format,
         size=format_size,
         frequency=format_frequency,
@@ -123,7 +125,7 @@ def _time(system: ResolvedSystem) -> dict[str, object]:
     frequency = system.description.counter_frequency
     drains = {each.name: recovery.drain_ticks(each.description, frequency) for each in system.partitions}
     found = [each for regime in regimes for each in latencies(system.description, regime)]
-    other_interrupt = costs.UPDATE_INSTRUCTIONS + defence_instructions(system.board)
+    other_interrupt = length_of(system.board, Bound.UPDATE) + defence_instructions(system.board)
     return {
         "lane_width": timelines.WIDTH,
         "timelines": [timelines.timeline_of(regime.plan, regime) for regime in regimes if regime.plan],

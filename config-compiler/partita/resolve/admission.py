@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
 
-from partita.layout import costs
+from partita.layout.costs import Bound
 from partita.model.quantities import Duration
 from partita.model.system import Core, Run, Scheduler, System
 from partita.resolve.cores import beat_time, choice_time
 from partita.resolve.hardware_watchdog import heartbeat_ticks
+from partita.resolve.prices import time_of
 from partita.resolve.timing import resolve_timing
 
 _MOST_ROUNDS = 64
@@ -83,7 +84,7 @@ def overheads_of(system: System, core: Core) -> Overheads:
     return Overheads(
         beat=_Server(Fraction(beat_time(system, core).nanoseconds), period) if period else None,
         choice=choice_time(system, core),
-        step=system.board.instruction_time * costs.STEP_INSTRUCTIONS,
+        step=time_of(system.board, Bound.STEP),
         tail=Duration.of_ticks(timing.tail_ticks, system.counter_frequency),
         tick=Duration.of_ticks(1, system.counter_frequency),
         quantum=Duration.of_ticks(timing.quantum_ticks, system.counter_frequency),

@@ -3,11 +3,12 @@
 import math
 from fractions import Fraction
 
-from partita.layout import costs
 from partita.layout.constants import FAIR_SCALE, SHARE_BITS, Scheduler
+from partita.layout.costs import Bound
 from partita.model.quantities import Duration
 from partita.model.system import Core, Run, System
 from partita.resolve.hardware_watchdog import heartbeat_ticks
+from partita.resolve.prices import length_of, time_of
 from partita.resolve.system import ResolvedCore, ResolvedRun
 from partita.resolve.timing import (
     defence_instructions,
@@ -25,18 +26,19 @@ DEFAULT_PERIOD = Duration(1_000_000)
 
 def choice_time(system: System, core: Core) -> Duration:
     """The longest that the core's scheduler takes to choose a vCPU and switch to it."""
-    instructions = costs.CHOICE_INSTRUCTIONS + costs.INSTRUCTIONS_FOR_EACH_RUN * len(core.runs)
+    instructions = length_of(system.board, Bound.CHOICE) + length_of(system.board, Bound.EACH_RUN) * len(core.runs)
     instructions += defence_instructions_in_a_switch(system.board)
     names = {run.partition for run in core.runs}
     # A sleeper's interrupts are unmasked once more, and masked again when one of them wakes it.
-    if for_devices := device_instructions(each for each in system.partitions if each.name in names):
-        instructions += 2 * for_devices + (costs.GICV3_MASKING_INSTRUCTIONS if system.board.gic.version == 3 else 0)
+    if for_devices := device_instructions(system.board, (each for each in system.partitions if each.name in names)):
+        wait = length_of(system.board, Bound.GICV3_MASKING) if system.board.gic.version == 3 else 0
+        instructions += 2 * for_devices + wait
     return system.board.instruction_time * (instructions + trace_instructions(system) + heartbeat_instructions(system))
 
 
 def beat_time(system: System, core: Core) -> Duration:
     """A beat for the hardware watchdog is a choice, and a call gives way a guard time before it."""
-    guard = system.board.instruction_time * costs.PIECE_INSTRUCTIONS
+    guard = time_of(system.board, Bound.PIECE)
     return choice_time(system, core) + guard + Duration.of_ticks(1, system.counter_frequency)
 
 
@@ -44,7 +46,7 @@ def _beats_within(system: System, core: Core, period: Duration) -> Duration:
     """The first may have been held up by a step and a choice."""
     if not (apart := heartbeat_ticks(system)):
         return Duration(0)
-    window = period + system.board.instruction_time * costs.STEP_INSTRUCTIONS + choice_time(system, core)
+    window = period + time_of(system.board, Bound.STEP) + choice_time(system, core)
     return beat_time(system, core) * (window.ticks(system.counter_frequency) // apart + 1)
 
 
@@ -61,7 +63,7 @@ def resolve_cores(system: System) -> tuple[ResolvedCore, ...]:
 
 def _resolve_run(system: System, core: Core, run: Run) -> ResolvedRun:
     period = (run.period or DEFAULT_PERIOD).ticks(system.counter_frequency)
-    charged = system.board.instruction_time * (costs.CHARGED_INSTRUCTIONS + defence_instructions(system.board))
+    charged = time_of(system.board, Bound.CHARGED) + system.board.instruction_time * defence_instructions(system.board)
     charged += _beats_within(system, core, run.period or DEFAULT_PERIOD)
     tail = resolve_timing(system).tail_ticks
     budget = first_tick_from(run.budget + charged, system.counter_frequency) + tail if run.budget else 0

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from partita.layout import costs
+from partita.layout.costs import Bound
 from partita.model.board import Board
 from partita.model.quantities import Duration
 from partita.model.resources import Doorbell
 from partita.model.system import Channel, ChannelEnd, Core, Run, Scheduler, System, VcpuName
 from partita.resolve.cores import choice_time
+from partita.resolve.prices import length_of
 from partita.resolve.timing import defence_instructions, first_tick_from, resolve_timing
 
 _PARTS = 20
@@ -82,7 +83,7 @@ def throttle_ticks(system: System) -> dict[VcpuName, int]:
 
 def _cost(board: Board, lines: int) -> Duration:
     """In one interval. The kernel is entered twice, and may be once more for each line."""
-    instructions = costs.NOTIFICATION_INSTRUCTIONS + costs.INSTRUCTIONS_FOR_EACH_NOTIFIED_LINE * lines
+    instructions = length_of(board, Bound.NOTIFICATION) + length_of(board, Bound.EACH_NOTIFIED_LINE) * lines
     return board.instruction_time * (instructions + (2 + lines) * defence_instructions(board))
 
 

@@ -1,12 +1,16 @@
-"""Times become ticks. Every edge is rounded once, from its exact place, so that no error adds up."""
+"""Times become ticks. Every edge is rounded once, from its exact place, so that no error adds up.
+
+Instructions here are the lengths of `partita.resolve.prices`, and so include the board's prices.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
 
-from partita.layout import costs
+from partita.layout.costs import Bound, shortest_usable
 from partita.model.board import Board, GicV2
 from partita.model.quantities import NANOSECONDS_PER_SECOND, Duration
 from partita.model.system import Partition, Plan, Slot, System
+from partita.resolve.prices import length_of, time_of
 from partita.resolve.system import ResolvedPlan, Timing, Window
 
 _CONSOLE_PERIOD = Duration(1_000_000)
@@ -19,8 +23,8 @@ def defence_instructions(board: Board) -> int:
         return 0
     firmware = board.processor.workaround_time or Duration(0)
     in_firmware = -(-firmware.nanoseconds // board.instruction_time.nanoseconds)
-    for_errata = costs.ERRATUM_INSTRUCTIONS if board.defence.errata else 0
-    return costs.DEFENCE_INSTRUCTIONS + for_errata + max(costs.HISTORY_LOOP_INSTRUCTIONS, in_firmware)
+    for_errata = length_of(board, Bound.ERRATUM) if board.defence.errata else 0
+    return length_of(board, Bound.DEFENCE) + for_errata + max(length_of(board, Bound.HISTORY_LOOP), in_firmware)
 
 
 def defence_instructions_in_a_switch(board: Board) -> int:
@@ -28,50 +32,54 @@ def defence_instructions_in_a_switch(board: Board) -> int:
     return 2 * defence_instructions(board)
 
 
-def masking_instructions(partition: Partition) -> int:
+def masking_instructions(board: Board, partition: Partition) -> int:
     """To mask its devices' interrupts, or to unmask them."""
     words = len({line.intid // 32 for each in partition.devices if each.hardware for line in each.hardware.interrupts})
     if not words:
         return 0
-    for_routing = costs.ROUTING_INSTRUCTIONS if partition.vcpus > 1 else 0
-    return costs.DEVICE_INSTRUCTIONS + costs.INSTRUCTIONS_FOR_EACH_DEVICE_WORD * words + for_routing
+    for_routing = length_of(board, Bound.ROUTING) if partition.vcpus > 1 else 0
+    return length_of(board, Bound.DEVICE) + length_of(board, Bound.EACH_DEVICE_WORD) * words + for_routing
 
 
-def device_instructions(partitions: Iterable[Partition]) -> int:
+def device_instructions(board: Board, partitions: Iterable[Partition]) -> int:
     """What their devices add to a dynamic scheduler's switch between any two of them."""
-    return 2 * max(map(masking_instructions, partitions), default=0)
+    return 2 * max((masking_instructions(board, each) for each in partitions), default=0)
 
 
 def switch_instructions(system: System) -> int:
     """The longest switch, with the features that this system uses."""
     plans = len(system.plans)
-    for_plans = costs.PLAN_CHANGE_INSTRUCTIONS + costs.INSTRUCTIONS_FOR_EACH_PLAN * plans if plans > 1 else 0
-    for_watchdogs = costs.WATCHDOG_INSTRUCTIONS if any(each.watchdog for each in system.partitions) else 0
-    for_kicks = costs.INSTRUCTIONS_FOR_EACH_KICK * max(
+    for_plans = (
+        length_of(system.board, Bound.PLAN_CHANGE) + length_of(system.board, Bound.EACH_PLAN) * plans
+        if plans > 1
+        else 0
+    )
+    for_watchdogs = length_of(system.board, Bound.WATCHDOG) if any(each.watchdog for each in system.partitions) else 0
+    for_kicks = length_of(system.board, Bound.EACH_KICK) * max(
         (len(_woken_cores(system, each)) for each in system.plans), default=0
     )
-    for_gic = costs.GICV2_SWITCH_INSTRUCTIONS if isinstance(system.board.gic, GicV2) else 0
+    for_gic = length_of(system.board, Bound.GICV2_SWITCH) if isinstance(system.board.gic, GicV2) else 0
     for_features = for_plans + for_watchdogs + for_kicks + trace_instructions(system) + heartbeat_instructions(system)
     for_board = for_gic + defence_instructions_in_a_switch(system.board)
-    return costs.SWITCH_INSTRUCTIONS + for_board + for_features + system.left_out_instructions
+    return length_of(system.board, Bound.SWITCH) + for_board + for_features + system.left_out_instructions
 
 
 def heartbeat_instructions(system: System) -> int:
-    return costs.HEARTBEAT_INSTRUCTIONS if system.hardware_watchdog else 0
+    return length_of(system.board, Bound.HEARTBEAT) if system.hardware_watchdog else 0
 
 
 def trace_instructions(system: System) -> int:
-    return costs.TRACE_INSTRUCTIONS if system.trace else 0
+    return length_of(system.board, Bound.TRACE) if system.trace else 0
 
 
 def resolve_timing(system: System) -> Timing:
     frequency, instruction = system.counter_frequency, system.board.instruction_time
     derived = instruction * switch_instructions(system)
     switch_time = system.switch_time or derived
-    entry = costs.ENTRY_INSTRUCTIONS + (costs.TRACED_ENTRY_INSTRUCTIONS if system.trace else 0)
-    step_ticks = first_tick_from(instruction * costs.STEP_INSTRUCTIONS, frequency)
+    entry = length_of(system.board, Bound.ENTRY) + (length_of(system.board, Bound.TRACED_ENTRY) if system.trace else 0)
+    step_ticks = first_tick_from(time_of(system.board, Bound.STEP), frequency)
     spare = first_tick_from(switch_time, frequency) - first_tick_from(derived, frequency)
-    counts = ((each.name, masking_instructions(each)) for each in system.partitions)
+    counts = ((each.name, masking_instructions(system.board, each)) for each in system.partitions)
     masking = {name: first_tick_from(instruction * count, frequency) for name, count in counts if count}
     # A switch holds one partition's masking and another's unmasking, so each may have half of its margin.
     covered = max((ticks for ticks in masking.values() if 2 * ticks <= spare), default=0)
@@ -91,7 +99,7 @@ def resolve_timing(system: System) -> Timing:
 
 def shortest_slot(system: System, timing: Timing, masking_ticks: int = 0) -> Duration:
     """Enough for a switch and one step of the kernel's work, also where a tick is long."""
-    usable = costs.SHORTEST_USABLE_INSTRUCTIONS + defence_instructions(system.board)
+    usable = shortest_usable(length_of(system.board, Bound.STEP)) + defence_instructions(system.board)
     by_instructions = timing.switch_time + system.board.instruction_time * usable
     # A slot can lose one tick to the rounding of its edges, and one to the frame's fraction.
     by_ticks = Duration.of_ticks(timing.switch_ticks + timing.step_ticks + 2, system.counter_frequency)

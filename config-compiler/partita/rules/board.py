@@ -138,11 +138,17 @@ def _check_size(what: str, region: Region, needed: int) -> Iterator[Diagnostic]:
 
 @rule("slow-board")
 def instructions_take_a_likely_time(system: System) -> Iterator[Diagnostic]:
-    """A warning: `instructionTime` is over a microsecond, as when `us` is typed for `ns`. Switches grow with it."""
+    """A warning: `instructionTime` is over a microsecond, or a price is over ten, as when `us` is typed for `ns`.
+
+    Switches grow with them.
+    """
     board = system.board
     if board.instruction_time > _SLOWEST_INSTRUCTION:
         message = f"an instructionTime of {board.instruction_time} is fewer than a million instructions a second"
         yield warning(board, message, mend="check its unit")
+    for name, price in board.prices.stated.items():
+        if price > _SLOWEST_INSTRUCTION * 10:
+            yield warning(board, f"a {name} of {price} is far more than a busy bus takes", mend="check its unit")
 
 
 @rule("reserved-outside-memory")

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from partita.analysis.recovery import COPIED_IN_A_STEP
 from partita.diagnostics import Diagnostic, error
 from partita.explanations import stage_rule
-from partita.layout import costs
 from partita.layout.constants import LOADED_BETWEEN_FEEDS
+from partita.layout.costs import Bound
 from partita.model.hardware_watchdog import longest_timeout
 from partita.model.quantities import NANOSECONDS_PER_SECOND, Duration
 from partita.model.system import System
 from partita.resolve.cores import beat_time
 from partita.resolve.hardware_watchdog import BEATS_IN_A_TIMEOUT, clock_rate, resolve_watchdog
+from partita.resolve.prices import time_of
 from partita.resolve.system import ResolvedSystem
 from partita.rules.rule import rule
 
@@ -84,7 +85,7 @@ def boot_timeout_outlasts_each_part_of_the_boot(system: ResolvedSystem) -> Itera
 def longest_part_of_boot(system: ResolvedSystem) -> Duration:
     size = system.memory.arena.size + 2 * sum(each.memory.size for each in system.shared_memories)
     steps = -(-(size + LOADED_BETWEEN_FEEDS) // COPIED_IN_A_STEP)
-    return _FOR_OTHERS + system.board.instruction_time * (steps * costs.STEP_INSTRUCTIONS)
+    return _FOR_OTHERS + time_of(system.board, Bound.STEP) * steps
 
 
 def _up(time: Duration, unit: int = _MILLISECOND) -> Duration:

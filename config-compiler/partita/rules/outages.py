@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from partita.analysis.recovery import CLEARED_IN_A_STEP
 from partita.diagnostics import Diagnostic, warning
-from partita.layout import costs
+from partita.layout.costs import Bound
 from partita.model.quantities import NANOSECONDS_PER_SECOND, Duration, format_size
 from partita.model.system import Action, Plan, System
+from partita.resolve.prices import time_of
 from partita.resolve.timing import resolve_timing
 from partita.rules.rule import rule
 from partita.rules.timelines import Timeline, spans_by_vcpu
@@ -47,7 +48,7 @@ def _steps_of_first_vcpu(
     timing = resolve_timing(system)
     masking = Duration.of_ticks(2 * timing.masking_ticks(partition), system.counter_frequency)
     lost = (timing.switch_time + masking).nanoseconds
-    step = system.board.instruction_time.nanoseconds * costs.STEP_INSTRUCTIONS
+    step = time_of(system.board, Bound.STEP).nanoseconds
     for plan, slots in timelines:
         steps = sum((end - start - lost) // step for start, end in slots.get((partition, 0), ()))
         yield steps, plan.major_frame, f'frames of plan "{plan.name}"'

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from partita.diagnostics import Diagnostic, error
-from partita.layout.costs import TRNG_FIRMWARE_INSTRUCTIONS
-from partita.model.random import RandomSource
+from partita.model.random import TRNG_FIRMWARE_INSTRUCTIONS, RandomSource
 from partita.model.system import System
 from partita.rules.rule import rule
 

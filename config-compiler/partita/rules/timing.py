@@ -18,10 +18,11 @@ def switch_time_covers_a_switch(system: System) -> Iterator[Diagnostic]:
         return
     timing = resolve_timing(system)
     if timing.switch_time < timing.derived_switch_time:
+        counted = f"{switch_instructions(system)} instructions of {system.board.instruction_time}"
+        reason = "at the board's prices" if system.board.prices.stated else counted
         yield error(
             system,
-            f"switchTime is {timing.switch_time}, but a switch can take {timing.derived_switch_time} "
-            f"({switch_instructions(system)} instructions of {system.board.instruction_time})",
+            f"switchTime is {timing.switch_time}, but a switch can take {timing.derived_switch_time} ({reason})",
             mend=f'use switchTime="{timing.derived_switch_time}" or more, or leave it out',
         )
 

@@ -204,6 +204,10 @@ BOARD_CHANGES = {
     "@name": for_all('"bench"', '"other"'),
     "@counterFrequency": change("62.5MHz", "125MHz", time=EVERYONE),
     "@instructionTime": change('"16ns"', '"20ns"', time=EVERYONE),
+    **{
+        f"@{price}": change('"16ns"', f'"16ns" {price}="20ns"', time=EVERYONE)
+        for price in ("memoryAccessTime", "cacheLineTime", "deviceAccessTime", "barrierTime")
+    },
     "@measuredOn": change('"16ns"', '"16ns" measuredOn="the second prototype"'),
     "Cache/@size": change('"1MiB" ways', '"2MiB" ways'),
     "Cache/@ways": change('ways="0x10"', 'ways="8"'),
