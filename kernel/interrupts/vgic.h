@@ -47,11 +47,16 @@ IN_LINE static struct vgic_bank *vgic_open_bank(struct vcpu *vcpu, unsigned numb
 	return vgic_bank(vcpu, number);
 }
 
-/* The same, and quicker in a loop over a partition's vCPUs, which all have a bank at the same offset. */
+/* These two are quicker in a loop over a partition's vCPUs, which all have a bank at the same offset. */
+IN_LINE static struct vgic_bank *vgic_twin(struct vcpu *vcpu, uintptr_t offset)
+{
+	return (void *)((uintptr_t)vcpu + offset);
+}
+
 IN_LINE static struct vgic_bank *vgic_open_twin(struct vcpu *vcpu, unsigned number, uintptr_t offset)
 {
 	banks_mark(vcpu, number);
-	return (void *)((uintptr_t)vcpu + offset);
+	return vgic_twin(vcpu, offset);
 }
 
 IN_LINE static uintptr_t vgic_bank_offset(struct vcpu *vcpu, unsigned number)

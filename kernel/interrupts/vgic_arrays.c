@@ -215,7 +215,7 @@ static uint64_t read_set(struct vcpu *caller, struct holders holders, unsigned b
 	uint64_t virqs = 0;
 
 	for (unsigned number = holders.first; number < holders.last; number++) {
-		virqs |= *set_at((void *)((uintptr_t)vcpu_sibling(caller, number) + offset), set);
+		virqs |= *set_at(vgic_twin(vcpu_sibling(caller, number), offset), set);
 	}
 	return virqs;
 }
