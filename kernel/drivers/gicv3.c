@@ -62,16 +62,17 @@ const char *gic_init(void)
 	return NULL;
 }
 
-/* Returns 0 if there is none. One of a GICv4 has two more frames. */
+/* Returns 0 if no region holds both of its frames. One of a GICv4 has two more frames. */
 static uintptr_t find_redistributor(uint64_t affinity)
 {
 	static const uint64_t regions[][2] = {BOARD_GICR_REGIONS}; /* each one's address and size */
 	uint64_t packed = (FIELD(affinity, 32, 8) << 24) | FIELD(affinity, 0, 24);
 
 	for (unsigned region = 0; region < LENGTH(regions); region++) {
+		uint64_t last = regions[region][1] - (2U * GIC_FRAME_SIZE);
 		uint64_t type = 0;
 
-		for (uint64_t offset = 0; (offset < regions[region][1]) && ((type & GICR_TYPER_LAST) == 0U);
+		for (uint64_t offset = 0; (offset <= last) && ((type & GICR_TYPER_LAST) == 0U);
 		     offset += (BOARD_GICR_STRIDE != 0) ? BOARD_GICR_STRIDE
 							: ((uint64_t)GIC_FRAME_SIZE *
 							   (((type & GICR_TYPER_VLPIS) != 0U) ? 4U : 2U))) {

@@ -172,7 +172,8 @@ static void confine(unsigned requester)
 
 	turn_off(requester, CAPABILITY_MSI, MSI_ENABLE);
 	turn_off(requester, CAPABILITY_MSI_X, MSI_X_ENABLE);
-	if (acs != 0U) {
+	/* Past the last word lies another function. */
+	if ((acs != 0U) && ((acs + ACS_CONTROLS) < PCI_FUNCTION_SIZE)) {
 		pci_write(requester, acs + ACS_CONTROLS,
 			  (pci_read(requester, acs + ACS_CONTROLS) & ACS_ISOLATION) << 16);
 	}

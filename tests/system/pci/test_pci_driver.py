@@ -114,6 +114,13 @@ def test_messages_that_firmware_left_on_are_turned_off_and_acs_is_turned_on(driv
     assert [bus.registers[space(2) + offset] for offset in (0x40, 0x50, 0x144)] == [0x0080_5005, 0x0003_6011, 0xC << 16]
 
 
+def test_acs_in_the_last_word_takes_the_kernel_into_no_other_function(driver):
+    bus = Bus(driver, {(2, 0): CARD, (2, 1): CARD})
+    bus.with_capabilities(space(2), {0x40: 0x10, 0x100: 0xFFC0_0001, 0xFFC: 0xD})
+    assert assign(bus, {})
+    assert max(each.place for each in bus.log) == space(2) + 0xFFC
+
+
 def test_lists_of_capabilities_that_loop_come_to_an_end(driver):
     bus = Bus(driver, {(2, 0): CARD}).with_capabilities(space(2), {0x40: 0x4010, 0x100: 0x1000_0001})
     assert assign(bus, {})

@@ -79,6 +79,15 @@ def gic_driver(folder, regions, stride=""):
     return compile_for_model(folder, read_board(folder / "board.xml"), "drivers/gicv3.c", "drivers/gic_devices.c")
 
 
+def test_redistributor_that_its_region_cuts_in_half_is_not_used(tmp_path):
+    driver = gic_driver(tmp_path, [(GICR, 9 * FRAME)])
+    types = {GICR + 2 * FRAME * core + 8: core << 32 for core in range(5)}
+    gic = Hardware(driver, {"ich_vtr_el2": 4 << 26 | 3, **types})
+    gic.start("gic_init_core", 3)
+    with pytest.raises(RefusedError, match="lacks a redistributor"):
+        gic.start("gic_init_core", 4)
+
+
 def test_redistributor_is_found_by_the_stride_and_no_region_is_read_past_its_last(tmp_path):
     second, last, virtual = GICR + 0x40_0000, 1 << 4, 1 << 1
     driver = gic_driver(tmp_path, [(GICR, 9 * FRAME), (second, 5 * FRAME)], 'redistributorStride="192KiB"')
