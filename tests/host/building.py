@@ -1,5 +1,6 @@
 """Compiles the portable kernel with the mock machine, and a description into what that machine loads."""
 
+import re
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -25,14 +26,34 @@ FLAGS = ("-std=gnu11", "-D_GNU_SOURCE", "-O1", "-g", "-pthread", *SANITIZERS, *W
 PROGRAM = bytes(index % 251 + 1 for index in range(10_000))
 
 
-def build_program(sources, program, flags=FLAGS, *, compiler="gcc", kernel=KERNEL, kernel_flags=(), link_flags=()):
+def cases_in(source):
+    """The name of each, and that of its system."""
+    return re.findall(r"^TEST\(\s*(\w+),\s*(\w+)\)", source.read_text(), re.MULTILINE)
+
+
+def _make(_output, commands):
+    for command in commands:
+        subprocess.run(command, check=True)
+
+
+def build_program(
+    sources,
+    program,
+    flags=FLAGS,
+    *,
+    compiler="gcc",
+    kernel=KERNEL,
+    kernel_flags=(),
+    link_flags=(),
+    board_file=resources.BOARDS / "qemu-virt.xml",
+    profile=Profile.COMPANION,
+    make=_make,
+):
     """Link the sources with all of the portable kernel and the mock. Objects go beside the program."""
     work = program.parent
-    board = read_board(resources.BOARDS / "qemu-virt.xml")
-    core = [
-        kernel / source for source in kernel_sources(kernel, board, Profile.COMPANION) if source.parts[0] not in AARCH64
-    ]
-    for name, text in kernel_headers(board, Profile.COMPANION).items():
+    board = read_board(board_file)
+    core = [kernel / source for source in kernel_sources(kernel, board, profile) if source.parts[0] not in AARCH64]
+    for name, text in kernel_headers(board, profile).items():
         (work / name).write_text(text)
     includes = [
         f"-I{folder}" for folder in (kernel, kernel / "include", kernel / "arch/include", resources.ABI, work, HERE)
@@ -41,9 +62,10 @@ def build_program(sources, program, flags=FLAGS, *, compiler="gcc", kernel=KERNE
     def compile_source(source):
         output = work / f"{source.parent.name}-{source.stem}.o"
         own_flags = kernel_flags if source.is_relative_to(kernel) else ()
-        subprocess.run([compiler, *flags, *own_flags, *includes, "-c", source, "-o", output], check=True)
+        commands = [[compiler, *flags, *own_flags, *includes, "-c", source, "-o", output]]
         if source.is_relative_to(kernel):  # So that a test can clear the kernel's variables, as a boot does.
-            subprocess.run(["objcopy", "--rename-section", ".bss=kernel_state", output], check=True)
+            commands.append(["objcopy", "--rename-section", ".bss=kernel_state", output])
+        make(output, commands)
         return output
 
     with ThreadPoolExecutor(4) as pool:

@@ -10,6 +10,11 @@ from .building import write_system
 def run_case(program, description, *arguments):
     system = description.with_suffix(".bin")
     write_system(description, system)
+    return run_loaded(program, system, *arguments)
+
+
+def run_loaded(program, system, *arguments):
+    """The same, on what write_system has made."""
     result = subprocess.run(
         [program, system, *arguments],
         capture_output=True,

@@ -10,6 +10,7 @@ from partita import resources
 from partita.layout.headers import kernel_headers
 from partita.model.profile import Profile
 from partita.read.board import read_board
+from support.host_compiler import compile_library
 
 _BUS = Path(__file__).parent / "bus"
 _ACCESS = ctypes.CFUNCTYPE(ctypes.c_uint32, ctypes.c_bool, ctypes.c_uint64, ctypes.c_uint, ctypes.c_uint32)
@@ -27,11 +28,7 @@ class Driver:
         (folder / "board.xml").write_text(board)
         for name, text in kernel_headers(read_board(folder / "board.xml"), Profile.DEVELOPMENT).items():
             (folder / name).write_text(text, encoding="utf-8")
-        kernel = resources.KERNEL
-        folders = (_BUS, kernel, kernel / "include", kernel / "arch/include", resources.ABI, folder)
-        files = [_BUS / "bus.c", *(kernel / source for source in sources)]
-        flags = ["-std=gnu11", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", *(f"-I{each}" for each in folders)]
-        subprocess.run(["gcc", *flags, *files, "-o", folder / "driver.so"], check=True)
+        compile_library(folder / "driver.so", [_BUS / "bus.c", *sources], f"-I{_BUS}", "-Wall", "-Wextra", "-Werror")
         self.bus, self._failures = None, []
         self._library, self._hook = ctypes.CDLL(folder / "driver.so"), _ACCESS(self._access)
         self.set("bus_access", ctypes.cast(self._hook, ctypes.c_void_p).value)

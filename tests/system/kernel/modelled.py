@@ -1,11 +1,11 @@
 """Runs the kernel's drivers on the host, against models of hardware that forgives less than QEMU's."""
 
 import ctypes
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from partita import resources
+from support.host_compiler import compile_library
+
 from partita.layout.headers import kernel_headers
 from partita.model.profile import Profile
 
@@ -28,12 +28,8 @@ class RefusedError(Exception):
 def compile_for_model(folder, board, *sources):
     for name, text in kernel_headers(board, Profile.DEVELOPMENT).items():
         (folder / name).write_text(text, encoding="utf-8")
-    kernel, library = resources.KERNEL, folder / "modelled.so"
-    includes = [
-        f"-I{each}" for each in (MODEL, kernel, kernel / "include", kernel / "arch/include", resources.ABI, folder)
-    ]
-    files = [MODEL / "model.c", *(kernel / source for source in sources)]
-    subprocess.run(["gcc", "-std=gnu11", "-shared", "-fPIC", *includes, *files, "-o", library], check=True)
+    library = folder / "modelled.so"
+    compile_library(library, [MODEL / "model.c", *sources], f"-I{MODEL}")
     return ctypes.CDLL(library)
 
 
