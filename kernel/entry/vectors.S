@@ -194,9 +194,9 @@ unfinished_call:
  * A port call that comes in time first tries the short way. C keeps x19 to x29, and is built never to use x12
  * to x18. So that way saves only the rest, and x29, in which it keeps the context.
  */
-	.if	BOARD_MISREADS_COUNTER || BOARD_HAS_ERRATUM_1508412
+#if BOARD_MISREADS_COUNTER || BOARD_HAS_ERRATUM_1508412 || defined(COMPILER_USES_X16_X17)
 	.text				/* it outgrows its place */
-	.endif
+#endif
 quick_call:
 	isb				/* or the counter may be read early */
 	.if	BOARD_MISREADS_COUNTER
@@ -219,7 +219,13 @@ quick_call:
 	ldr	x5, [sp, #CONTEXT_KERNEL_STACK]
 	mov	sp, x5
 	mov	x0, x29
+#ifdef COMPILER_USES_X16_X17
+	stp	x16, x17, [x29, #CONTEXT_X(16)]
 	bl	port_call_at_once
+	ldp	x16, x17, [x29, #CONTEXT_X(16)]
+#else
+	bl	port_call_at_once
+#endif
 	mov	sp, x29
 	cbnz	w0, unfinished_call
 return_from_call:

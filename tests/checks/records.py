@@ -9,8 +9,9 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def write(name, inputs, results):
-    """Call it only after a pass. `inputs` are files and folders, from the top of the source: what is checked, and the check.
+    """Call it only after a pass.
 
+    `inputs` are files and folders, from the top of the source: what is checked, and the check.
     `results` is JSON. Its "summary" is one sentence, and its "tools" gives each tool's version by its name.
     """
     assert {"summary", "tools"} <= results.keys()

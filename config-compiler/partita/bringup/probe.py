@@ -8,11 +8,12 @@ from elftools.elf.elffile import ELFFile
 from partita import progress, resources
 from partita.build import kernel
 from partita.build.cache import cached_folder
+from partita.build.kernel_compiler import Gcc
 from partita.build.toolchain import PARALLEL_JOBS, Toolchain
 from partita.layout.headers import kernel_headers
 from partita.resolve.system import ResolvedSystem
 
-_FLAGS = (*kernel.FLAGS, "-g0", "-fno-lto", "-fpie", "-fdata-sections")
+_FLAGS = (*kernel.FLAGS, *Gcc.FLAGS, "-g0", "-fno-lto", "-fpie", "-fdata-sections")
 _LINK_FLAGS = (
     *("-nostdlib", "-static-pie", *kernel.ERRATA_FLAGS),
     "-Wl,--gc-sections,--build-id=none,--no-dynamic-linker,-z,max-page-size=4096,-z,notext,-z,norelro",

@@ -10,6 +10,7 @@ from pathlib import Path
 from partita import progress, resources
 from partita.build import stack_depth
 from partita.build.cache import cached_folder
+from partita.build.kernel_compiler import KernelCompiler, compiler_stamp, find_kernel_compiler
 from partita.build.toolchain import PARALLEL_JOBS, Toolchain
 from partita.layout.headers import kernel_headers
 from partita.model.board import Board
@@ -21,16 +22,15 @@ _MACHINE_FLAGS = (
     "-march=armv8-a+crc",
     "-mcmodel=tiny",  # Code and variables lie within 1 MiB, so an address takes one instruction.
     "-mgeneral-regs-only",  # A partition's FP and SIMD registers stay live while the kernel runs.
-    *(f"-ffixed-x{number}" for number in range(12, 19)),  # So that a hypercall need not save them.
+    *(f"-ffixed-x{number}" for number in (12, 13, 14, 15, 18)),  # So that a hypercall need not save them.
     "-mstrict-align",  # Boot runs with the MMU off.
     "-mno-outline-atomics",
     "-mbranch-protection=none",
-    *ERRATA_FLAGS,
+    "-mfix-cortex-a53-835769",
 )
 _CODE_FLAGS = (
     "-std=gnu11",
     "-Os",
-    "-fno-ipa-icf",  # The call graph does not say which functions were merged, and the stack's check needs it.
     "-g",
     "-flto",
     "-ffreestanding",
@@ -40,15 +40,13 @@ _CODE_FLAGS = (
     "-fno-asynchronous-unwind-tables",
     "-fno-unwind-tables",
     "-fomit-frame-pointer",
-    "-fno-tree-loop-distribute-patterns",  # A loop must stay the bounded loop that was written.
     "-fno-common",
-    "-fno-shrink-wrap",  # It copies epilogues.
     "-ffunction-sections",
 )
 _WARNING_FLAGS = ("-Wall", "-Wextra", "-Wshadow", "-Wundef", "-Wmissing-prototypes", "-Wvla", "-Werror")
 FLAGS = (*_MACHINE_FLAGS, *_CODE_FLAGS, *_WARNING_FLAGS)
 # For a processor that speculates: a barrier behind each return, and no branch by a table that a guest could index.
-_DEFENCE_FLAGS = ("-mharden-sls=retbr", "-fno-jump-tables", "-fno-tree-switch-conversion")
+_DEFENCE_FLAG = "-mharden-sls=retbr"
 
 _A57_FALSE_FAULT = 834220
 _HEADERS, _OBJECT, _SCRIPT, _STACK = "generated", "kernel.o", "kernel.ld", "stack.txt"
@@ -80,22 +78,23 @@ class Kernel:
 
 
 def build_kernel(toolchain: Toolchain, board: Board, profile: Profile, options: KernelOptions) -> Kernel:
-    defences = _DEFENCE_FLAGS if board.defence else ()
+    compiler = find_kernel_compiler(toolchain)
+    defences = (_DEFENCE_FLAG, *compiler.NO_TABLES) if board.defence else ()
     headers, flags = (
         kernel_headers(board, profile),
-        (*FLAGS, *defences, *_INCLUDE_FLAGS, stack_depth.CALL_GRAPH_FLAG, *options.flags),
+        (*FLAGS, *compiler.FLAGS, *defences, *_INCLUDE_FLAGS, *options.flags),
     )
     sources = [f"kernel/{source}" for source in kernel_sources(options.folder, board, profile)]
 
     def make(work: Path) -> None:
         _gather(work, options.folder, headers)
-        _compile(toolchain, work, sources, flags)
+        _compile(compiler, work, sources, flags)
         if options.check_stack:
-            _check_stack(toolchain, work, sources, flags)
+            _check_stack(compiler, work, sources, flags)
         shutil.rmtree(work / "kernel")
         shutil.rmtree(work / "abi")
 
-    inputs = (str(options.check_stack), *headers.values(), *sources, *flags)
+    inputs = (compiler_stamp(compiler), str(options.check_stack), *headers.values(), *sources, *flags)
     made = cached_folder("kernel", toolchain, inputs, make, [options.folder, resources.ABI])
     return Kernel(
         object=made / _OBJECT,
@@ -149,11 +148,11 @@ def _gather(work: Path, kernel: Path, headers: Mapping[str, str]) -> None:
         (work / _HEADERS / name).write_text(text, encoding="utf-8")
 
 
-def _compile(toolchain: Toolchain, work: Path, sources: Sequence[str], flags: Sequence[str]) -> None:
+def _compile(compiler: KernelCompiler, work: Path, sources: Sequence[str], flags: Sequence[str]) -> None:
     flags = (*flags, f"-ffile-prefix-map={work.resolve()}=.")
 
     def compile_source(source: str) -> str:
-        toolchain.run("gcc", *flags, f"-frandom-seed={source}", "-c", source, "-o", f"{source}.o", folder=work)
+        compiler.compile(source, flags, work)
         return f"{source}.o"
 
     objects = []
@@ -161,20 +160,17 @@ def _compile(toolchain: Toolchain, work: Path, sources: Sequence[str], flags: Se
         for made in pool.map(compile_source, sources):
             objects.append(made)
             step.done += 1
-    # Only so does GCC take a relocatable link for the whole program, and inline what has one caller.
-    whole = ("-fwhole-program", "-fno-use-linker-plugin", "-flinker-output=exec")
-    prelink = ("-r", *whole, "-flto-partition=one", f"-frandom-seed={_OBJECT}")
     with progress.step("optimising the kernel"):
-        toolchain.run("gcc", *flags, *prelink, *objects, "-o", _OBJECT, folder=work)
+        compiler.optimise(objects, flags, _OBJECT, work)
     preprocess = ("-E", "-P", "-x", "assembler-with-cpp", *_INCLUDE_FLAGS)
-    toolchain.run("gcc", *preprocess, "kernel/arch/kernel.ld", "-o", _SCRIPT, folder=work)
+    compiler.toolchain.run("gcc", *preprocess, "kernel/arch/kernel.ld", "-o", _SCRIPT, folder=work)
 
 
-def _check_stack(toolchain: Toolchain, work: Path, sources: Sequence[str], flags: Sequence[str]) -> None:
-    call_graph = "".join(path.read_text(encoding="utf-8") for path in sorted(work.rglob("*.ci")))
+def _check_stack(compiler: KernelCompiler, work: Path, sources: Sequence[str], flags: Sequence[str]) -> None:
+    toolchain, call_graph = compiler.toolchain, compiler.call_graph(work)
     assembled = (f"{source}.o" for source in sources if source.endswith(".S"))
     assembly = toolchain.run("objdump", "-dr", *assembled, folder=work)
     macros = toolchain.run("gcc", *flags, "-E", "-dM", "kernel/entry/boot.S", folder=work)
-    (size,) = re.findall(r"^#define KERNEL_STACK_SIZE (\d+)U$", macros, re.MULTILINE)
+    (size,) = re.findall(r"^#define KERNEL_STACK_SIZE (\d+)U?$", macros, re.MULTILINE)
     chains = stack_depth.check_stack(call_graph, assembly, int(size))
     (work / _STACK).write_text("".join(f"{chain}\n" for chain in chains), encoding="utf-8")

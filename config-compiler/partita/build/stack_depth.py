@@ -1,4 +1,4 @@
-"""The kernel's worst-case stack depth, from the compiler's own account of the code that it made."""
+"""The kernel's worst-case stack depth, from the frames and calls of the code that the compiler made."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,9 @@ _EDGE = re.compile(r'^edge: \{ sourcename: "([^"]+)" targetname: "([^"]+)"', re.
 _LABEL = re.compile(r"^[0-9a-f]+ <(.+)>:$", re.MULTILINE)
 _BRANCH = re.compile(r"R_AARCH64_(?:CALL26|JUMP26|CONDBR19|TSTBR14)\s+(\w+)")
 _TAKES_STACK = re.compile(r"\t(?:sub|add|and)\tsp,.*|\t\w+\t.*\[sp(?:, [^]]*\]!|\],).*")
+_PUSH = re.compile(r"\tsub\tsp, sp, #(0x[0-9a-f]+)(, lsl #12)?$|\[sp, #-(\d+)\]!", re.MULTILINE)
+_SETS_STACK = re.compile(r"\t\w+\tsp, (?!sp, #)")
+_CALL = re.compile(r"R_AARCH64_(?:CALL26|JUMP26|CONDBR19|TSTBR14)\s+(?:\.text\.)?(?:unlikely\.)?([\w.]+)")
 _INDIRECT_BRANCH = re.compile(r"\tbl?r\t.*")
 
 
@@ -38,15 +41,46 @@ class Chain:
         return f"{self.depth} bytes: " + " > ".join(f"{name} ({size})" for name, size in self.frames)
 
 
-def check_stack(call_graph: str, assembly: str, stack_size: int) -> list[Chain]:
+@dataclass(frozen=True, slots=True)
+class CallGraph:
+    frames: dict[str, int]
+    calls: list[tuple[str, str]]
+
+
+def from_gcc(text: str) -> CallGraph:
+    """Of what CALL_GRAPH_FLAG wrote."""
+    frames = {}
+    for title, size, kind in _NODE.findall(text):
+        if kind != "static":
+            raise StackError(f"{_name(title)} has a dynamic frame")
+        frames[title] = int(size)
+    return CallGraph(frames, _EDGE.findall(text))
+
+
+def from_code(listing: str) -> CallGraph:
+    """Of `objdump -dr` of functions that have a section each, so that every call has a relocation."""
+    graph, parts = CallGraph({}, []), _LABEL.split(listing)
+    for name, code in zip(parts[1::2], parts[2::2], strict=True):
+        if _SETS_STACK.search(code):
+            raise StackError(f"{name} has a dynamic frame")
+        pushes = _PUSH.findall(code)
+        graph.frames[name] = sum(int(size or pushed, 0) << (12 if shift else 0) for size, shift, pushed in pushes)
+        callees = [*_CALL.findall(code), *([_INDIRECT] if _INDIRECT_BRANCH.search(code) else [])]
+        # A call within the section needs no relocation.
+        callees += [name] if re.search(rf"\tbl\t0 <{re.escape(name)}>\n(?!\s+\w+: R_AARCH64)", code) else []
+        graph.calls.extend((name, callee) for callee in callees)
+    return graph
+
+
+def check_stack(call_graph: CallGraph, assembly: str, stack_size: int) -> list[Chain]:
     """The deepest chain from each C function that assembly enters, the deepest first.
 
-    `call_graph` is what CALL_GRAPH_FLAG wrote, and `assembly` is `objdump -dr` of the assembly files alone.
+    `assembly` is `objdump -dr` of the assembly files alone.
     Assembly enters C with an empty stack. A tail call counts as a call, which errs on the safe side.
     """
-    frames = _frames(call_graph)
+    frames = call_graph.frames
     routines = _routines_without_frames(assembly)
-    chains = _deepest_chains(frames, _callees(call_graph, frames, routines))
+    chains = _deepest_chains(frames, _callees(call_graph, routines))
     entries = sorted(set(_BRANCH.findall(assembly)) - routines)
     if not entries:
         raise StackError("assembly enters no C function, so there is nothing to measure from")
@@ -56,15 +90,6 @@ def check_stack(call_graph: str, assembly: str, stack_size: int) -> list[Chain]:
     if found[0].depth > stack_size:
         raise StackError(f"KERNEL_STACK_SIZE is {stack_size}, and the deepest calls take {found[0]}")
     return found
-
-
-def _frames(call_graph: str) -> dict[str, int]:
-    frames = {}
-    for title, size, kind in _NODE.findall(call_graph):
-        if kind != "static":
-            raise StackError(f"{_name(title)} has a dynamic frame")
-        frames[title] = int(size)
-    return frames
 
 
 def _routines_without_frames(assembly: str) -> set[str]:
@@ -78,9 +103,10 @@ def _routines_without_frames(assembly: str) -> set[str]:
     return set(parts[1::2])
 
 
-def _callees(call_graph: str, frames: Mapping[str, int], routines: set[str]) -> dict[str, list[str]]:
+def _callees(call_graph: CallGraph, routines: set[str]) -> dict[str, list[str]]:
+    frames = call_graph.frames
     callees: dict[str, list[str]] = {title: [] for title in frames}
-    for caller, callee in _EDGE.findall(call_graph):
+    for caller, callee in call_graph.calls:
         if callee == _INDIRECT:
             raise StackError(f"{_name(caller)} makes an indirect call")
         if callee in frames:

@@ -79,6 +79,13 @@ def find_program(name: str, package: str) -> str:
     return str(Path(path).absolute())
 
 
+def run_program(program: str, *arguments: Argument, folder: Path | None = None) -> str:
+    """As `Toolchain.run`, for a program that is not the toolchain's."""
+    done = _run(program, arguments, folder)
+    progress.say(done.messages)
+    return done.output
+
+
 def source_date() -> int:
     """The time for `__DATE__` and its like. The clock's would make every build another."""
     text = os.environ.get("SOURCE_DATE_EPOCH") or "0"

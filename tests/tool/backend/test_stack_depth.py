@@ -6,7 +6,7 @@ import pytest
 
 from partita import resources
 from partita.build.kernel import KernelOptions, build_kernel
-from partita.build.stack_depth import StackError
+from partita.build.stack_depth import StackError, from_code
 from partita.build.toolchain import find_toolchain
 from partita.model.profile import Profile
 from partita.read.board import read_board
@@ -94,3 +94,30 @@ def test_the_kernel_is_measured_from_every_entry_that_its_assembly_names():
     in_assembly = set(re.findall(r"^(?:function |routine )?([a-z_0-9]+):?$", assembly, re.MULTILINE))
     named = set(re.findall(r"\t(?:bl?\t|leave_for )([a-z]\w+)", assembly)) - in_assembly
     assert {line.split()[2] for line in chains(KernelOptions())} == named != set()
+
+
+def graph_of(tmp_path, **functions):
+    text = "".join(f'.section .text.{name}, "ax"\n{name}: {code}\n' for name, code in functions.items())
+    (tmp_path / "code.s").write_text(text)
+    toolchain = find_toolchain()
+    toolchain.run("as", "code.s", "-o", "code.o", folder=tmp_path)
+    return from_code(toolchain.run("objdump", "-dr", "code.o", folder=tmp_path))
+
+
+def test_frames_and_calls_are_read_from_code_where_the_compiler_gives_no_graph(tmp_path):
+    graph = graph_of(
+        tmp_path,
+        outer="stp x29, x30, [sp, #-32]!; sub sp, sp, #1, lsl #12; sub sp, sp, #48; bl inner; b other",
+        inner="bl other; ret",
+        again="bl again",
+        blind="blr x0",
+    )
+    assert graph.frames == {"outer": 32 + 4096 + 48, "inner": 0, "again": 0, "blind": 0}
+    assert graph.calls[:4] == [("outer", "inner"), ("outer", "other"), ("inner", "other"), ("again", "again")]
+    assert graph.calls[4:] == [("blind", "__indirect_call")]
+
+
+@pytest.mark.parametrize("code", ["sub sp, sp, x0", "mov sp, x1"])
+def test_a_frame_of_unknown_size_is_refused_in_code_too(tmp_path, code):
+    with pytest.raises(StackError, match="grows has a dynamic frame"):
+        graph_of(tmp_path, grows=code)
