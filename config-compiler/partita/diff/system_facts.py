@@ -9,7 +9,7 @@ from partita.diff.port_facts import channel_terms
 from partita.diff.smmu_facts import system_smmu
 from partita.model.board import Board, Region
 from partita.model.incomplete import altered
-from partita.model.quantities import format_size
+from partita.model.quantities import format_percentage, format_size
 from partita.model.system import ChannelEnd
 from partita.resolve.system import ResolvedSystem
 
@@ -40,6 +40,7 @@ def _board(board: Board) -> Iterator[Fact]:
     for device in board.devices:
         yield Fact(Aspect.PLATFORM, f'device "{device.name}"', every_field(altered(device, nodes=())))
     yield Fact(Aspect.TIME, "instructionTime", str(board.instruction_time))
+    yield Fact(Aspect.TIME, "pathMargin", format_percentage(board.path_margin) if board.path_margin else None)
     for name, price in board.prices.stated.items():
         yield Fact(Aspect.TIME, name, str(price))
     yield Fact(Aspect.TIME, "instructionTime's basis", board.instruction_time_basis)

@@ -8,6 +8,7 @@ from partita.emit.blob import Blob
 from partita.emit.pristine import PristineImages
 from partita.layout.constants import word
 from partita.model.kernel_speed import PRICE_ATTRIBUTES
+from partita.model.quantities import format_percentage
 from partita.model.streams import format_streams
 from partita.resolve import guest
 from partita.resolve.contexts import contexts_of
@@ -54,6 +55,7 @@ def resolved_json(system: ResolvedSystem, images: PristineImages, blob: Blob) ->
             "instruction_time": str(system.board.instruction_time),
             "instruction_time_basis": system.board.instruction_time_basis,
             "prices": {name: str(getattr(system.board.prices, name)) for name in PRICE_ATTRIBUTES},
+            "path_margin": format_percentage(system.board.path_margin),
             "counter_erratum": system.board.timers.erratum,
             "measured_on": system.board.measured_on,
             "switch_time": str(timing.switch_time),

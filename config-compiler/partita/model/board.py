@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fractions import Fraction
 from pathlib import Path
 from typing import ClassVar, TypeAlias
 
@@ -276,6 +277,8 @@ class Board(Element):
     Where the counter has an erratum, it is longer than the file states."""
     instruction_time_basis: Basis
     prices: Prices = field(default_factory=Prices)
+    path_margin: Fraction = Fraction(0)
+    """The description's: by which share the kernel's paths may be longer than the shipped bounds."""
     measured_on: str | None = None
     """The silicon on which that was measured, in the board file's words. None if it is only assumed."""
     memory: tuple[Region, ...]

@@ -78,6 +78,8 @@ def _system(node: Node, *, unplanned: bool) -> System:
         board = replace(board, reserved=tuple(sorted([*board.reserved, *known], key=lambda each: each.address)))
     if bypasses := tuple(map(streams.bypass, node.children("Bypass"))):
         board = replace(board, bypasses=(*board.bypasses, *bypasses))
+    if margin := node.find_or_omit("pathMargin", kinds.SLOWDOWN):
+        board = replace(board, path_margin=margin)
     cores = tuple(map(_core, node.children("Core")))
     devices = DeviceReader(board, board_is_known=not node.is_unread("board"))
     if node.is_unread("board") and not node.states("counterFrequency"):

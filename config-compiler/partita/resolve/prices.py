@@ -24,7 +24,7 @@ _LOWER_BOUNDS = (Bound.ENTRY, Bound.TRACED_ENTRY)
 
 
 def length_of(board: Board, bound: Bound) -> int:
-    return _lengths(board.instruction_time, board.prices)[bound]
+    return _lengths(board.instruction_time, board.prices, board.path_margin)[bound]
 
 
 def time_of(board: Board, bound: Bound) -> Duration:
@@ -56,8 +56,11 @@ def _surcharge(instruction_time: Duration, prices: Prices, counts: Counts) -> Fr
 
 
 @lru_cache(maxsize=16)
-def _lengths(instruction_time: Duration, prices: Prices) -> Mapping[Bound, int]:
-    more = {bound: math.ceil(_surcharge(instruction_time, prices, counts)) for bound, counts in SHIPPED.items()}
+def _lengths(instruction_time: Duration, prices: Prices, margin: Fraction) -> Mapping[Bound, int]:
+    more = {
+        bound: math.ceil(_surcharge(instruction_time, prices, counts) * (1 + margin) + counts.instructions * margin)
+        for bound, counts in SHIPPED.items()
+    }
     # The guard time must hold a piece. A padded step ends a guard time early, and must hold its work all the same.
     more[Bound.STEP] = max(
         PIECES_IN_A_STEP * more[Bound.PIECE], -(-PIECES_IN_A_STEP * more[Bound.STEP] // (PIECES_IN_A_STEP - 1))

@@ -48,6 +48,7 @@ SYSTEM_CHANGES = {
     "@name": change('"flight"', '"ground"'),
     "@board": change('"board.xml"', '"qemu-virt"', platform=EVERYONE),
     "@switchTime": change('"40us"', '"50us"', time=IN_PLANS),
+    "@pathMargin": change('"40us"', '"40us" pathMargin="10%"', time=EVERYONE),
     "@counterFrequency": change('"flight"', '"flight" counterFrequency="125MHz"', time=EVERYONE),
     "@onFailure": change('"flight"', '"flight" onFailure="reset-system"', health=EVERYONE),
     "@profile": change('"flight"', '"flight" profile="development"', platform=EVERYONE),
