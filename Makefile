@@ -78,6 +78,11 @@ bench-planning: setup
 prove: setup-prove
 	PYTHONPATH=tests $(BIN)/python -m checks.proofs.prove
 
+.PHONY: prove-reproducible
+prove: prove-reproducible
+prove-reproducible: setup
+	PYTHONPATH=tests $(BIN)/python -m checks.reproducible
+
 lint: lint-python lint-c
 
 lint-python: setup

@@ -84,6 +84,7 @@ nav:
       - rules.md
       - image-format.md
   - Evidence:
+      - evidence.md
       - requirements.md
       - testing.md
       - proofs.md

@@ -26,6 +26,7 @@ COMMANDS = {
     "diff": "say what changed between two systems, and which partitions it touches",
     "pin": "state every resolved address and the kernel profile, so that a later change alters neither",
     "report": "write the review report, as one HTML page",
+    "evidence": "gather a system's image, report, bounds and bill of materials, and Partita's proofs, in one folder",
     "trace": "check a traced run against the plan, and write it for Perfetto",
     "sdk": "export all that a supplier needs to build a partition",
     "freertos": "build a FreeRTOS partition from your tree and your sources",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from partita import resources
 from partita.model.quantities import format_size
-from partita.model.system import Code, System
+from partita.model.system import Code, Partition, System
 from partita.read import files, words
 from partita.read.headers import headers_of
 
@@ -20,6 +20,8 @@ class Input:
     """SHA-256. None for a file that only a build needs, if it is not on disk."""
     settings: tuple[str, ...] = ()
     """What a source is compiled with."""
+    partition: str | None = None
+    """Whose it is."""
 
 
 def inputs_of(system: System, description: Path, image: Path | None) -> Iterator[Input]:
@@ -29,18 +31,26 @@ def inputs_of(system: System, description: Path, image: Path | None) -> Iterator
     for path in dict.fromkeys([system.board.location.file.path, *system.board.xml_files]):
         yield Input("Board", path, _digest(path))
     for partition in sorted(system.partitions, key=lambda partition: partition.name):
-        for code in partition.code:
-            yield replace(_optional(f"Program of {partition.name}", code.file), settings=_settings(code, description))
-        yield from (_optional(f"Header of {partition.name}", file) for file in _headers(partition.code))
-        if partition.image:
-            yield _optional(f"Program of {partition.name}", partition.image.file)
-        if partition.image and partition.image.initrd:
-            yield _optional(f"Initrd of {partition.name}", partition.image.initrd)
+        yield from (replace(each, partition=partition.name) for each in _inputs_of_partition(partition, description))
     for area in sorted(system.shared_memories, key=lambda area: area.name):
         if area.file:
             yield _optional(f"First contents of {area.name}", area.file)
     if image:
         yield Input("Built image", image, _digest(image))
+
+
+def _inputs_of_partition(partition: Partition, description: Path) -> Iterator[Input]:
+    for code in partition.code:
+        yield replace(_optional(f"Program of {partition.name}", code.file), settings=_settings(code, description))
+    yield from (_optional(f"Header of {partition.name}", file) for file in _headers(partition.code))
+    if partition.image:
+        yield _optional(f"Program of {partition.name}", partition.image.file)
+    if partition.image and partition.image.initrd:
+        yield _optional(f"Initrd of {partition.name}", partition.image.initrd)
+    for area in partition.areas:
+        if area.file:
+            yield _optional(f"First contents of {area.name} of {partition.name}", area.file)
+    yield from (_optional(f"Overlay of {partition.name}", overlay.file) for overlay in partition.overlays)
 
 
 def shown_path(path: Path, description: Path) -> str:

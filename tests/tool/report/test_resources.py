@@ -107,3 +107,15 @@ def test_io_servers_clients_are_listed_and_each_contract_has_only_its_own(tmp_pa
     sensor = ["sensor", "none", "02:00:00:00:00:01", "no", "64KiB", "200"]
     assert clients("resources") == clients("contract-io") == [recorder, sensor]
     assert clients("contract-sensor") == [sensor]
+
+
+def test_digests_cover_memory_areas_and_overlays(tmp_path):
+    (tmp_path / "tables.bin").write_bytes(b"tables")
+    (tmp_path / "settings.dtso").write_text("/dts-v1/; /plugin/;")
+    area = '<MemoryArea name="tables" at="0x200000" size="64KiB" file="tables.bin"/>'
+    plan = '<Plan name="main" majorFrame="10ms"><Slot partition="app" duration="10ms"/></Plan>'
+    xml = description(f'<Partition name="app" memory="1MiB">{area}<Overlay file="settings.dtso"/></Partition>{plan}')
+    assert rows(page_of(write_system(tmp_path, xml), tmp_path), "inputs")[-2:] == [
+        ["First contents of tables of app", "tables.bin", digest(tmp_path / "tables.bin")],
+        ["Overlay of app", "settings.dtso", digest(tmp_path / "settings.dtso")],
+    ]

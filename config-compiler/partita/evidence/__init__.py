@@ -1,0 +1,1 @@
+"""The folder that `partita evidence` writes for a certifier."""
