@@ -29,6 +29,19 @@ enum path {
 	TIMED_PATHS(PATH_NUMBER) PATH_COUNT
 };
 
+#define PRICE_NUMBER(number, name) PRICE_##number,
+
+enum price {
+	TESTERS_PRICES(PRICE_NUMBER) PRICE_COUNT
+};
+
+/* In ticks: the longest that a loop took with `count` of something, and the shortest without. */
+struct comparison {
+	uint64_t with;
+	uint64_t without;
+	unsigned count;
+};
+
 /* In ticks. */
 struct samples {
 	uint64_t least;
@@ -45,6 +58,7 @@ struct timing {
 	uint64_t quiet_from; /* when its last line should have left the UART */
 	uint64_t spans[PATH_COUNT];
 	struct samples samples[PATH_COUNT];
+	struct comparison prices[PRICE_COUNT];
 	/* For the judge. */
 	_Atomic unsigned progress;
 	_Atomic unsigned cramped_plan; /* one whose slots are too short to chill the core in */

@@ -11,7 +11,7 @@
 #define PIECES_BETWEEN_LOOKS 8
 #define TRIAL_SWEEP_SIZE (1024UL * 1024)
 
-#define PATH_NAME(number, name) name,
+#define NAME(number, name) name,
 
 static const char *const plan_names[] = {TIMING_PLANS};
 static _Atomic bool is_over;
@@ -144,13 +144,20 @@ static void supervise(void)
 
 static void report_samples(unsigned core)
 {
-	static const char *const names[PATH_COUNT] = {TIMED_PATHS(PATH_NAME)};
+	static const char *const names[PATH_COUNT] = {TIMED_PATHS(NAME)};
+	static const char *const prices[PRICE_COUNT] = {TESTERS_PRICES(NAME)};
 
 	for (enum path path = 0; path < PATH_COUNT; path++) {
 		const struct samples *samples = &post_of(core)->timing.samples[path];
 
 		log_line("time: core=%u path=%s least=%lu most=%lu samples=%u", core, names[path],
 			 samples->least, samples->most, samples->count);
+	}
+	for (enum price price = 0; price < PRICE_COUNT; price++) {
+		const struct comparison *found = &post_of(core)->timing.prices[price];
+
+		log_line("price: core=%u of=%s count=%u with=%lu without=%lu", core, prices[price],
+			 found->count, found->with, found->without);
 	}
 }
 

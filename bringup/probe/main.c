@@ -121,6 +121,7 @@ void probe_main(void)
 		checks_sum_up();
 		machine_power_off();
 	}
+	price_devices();
 	log_line("starting the kernel");
 	/* Its image follows, and moves itself into place. */
 	__asm__ volatile("dsb sy; br %0" : : "r"(probe_end) : "memory");

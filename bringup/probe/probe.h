@@ -46,4 +46,8 @@ void check_virtual_timer(void);
 void check_physical_timer(void);
 void check_maintenance(void);
 
+/* ---- devices.c ---- */
+
+void price_devices(void);
+
 #endif

@@ -63,6 +63,11 @@ void work_do(enum path path);
 /* For a path that is one call. Returns its ticks. */
 uint64_t work_time(enum path path);
 
+/* ---- prices.c ---- */
+
+/* Soon after a chill. Returns whether it ended before the slot's edge. */
+bool time_prices(struct timing *timing, uint64_t edge);
+
 /* ---- timing.c ---- */
 
 void time_paths(void);

@@ -85,7 +85,7 @@ static void time_one_call(struct timing *timing, uint64_t edge)
 {
 	uint64_t ticks = work_time(timing->path);
 
-	if (counter() >= edge)
+	if (counter() >= edge || (timing->path == PATH_ENTRY && !time_prices(timing, edge)))
 		return;
 	record(timing, ticks);
 	/* The tool takes the quickest entry off the paths that include a defence. */

@@ -41,7 +41,9 @@ def image(tmp_path_factory):
 @pytest.mark.parametrize("shift", [3, 4, 6, 10])
 def test_the_derived_time_is_the_emulators(image, shift):
     boot_bringup(image, **at_shift(shift))
-    assert Fraction(9, 10) <= Fraction(derived(image)["instructionTime"], 2**shift) <= 1
+    times = derived(image)
+    assert list(times) == ["instructionTime"], "nothing else has a price"
+    assert Fraction(9, 10) <= Fraction(times["instructionTime"], 2**shift) <= 1
 
 
 WORKER = """

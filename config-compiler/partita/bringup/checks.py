@@ -31,6 +31,20 @@ class TimedPath(StrEnum):
     RESTART = "restart"
 
 
+class Priced(StrEnum):
+    """What a loop is timed for."""
+
+    CACHE_LINE = "cache-line"
+    MEMORY_ACCESS = "memory-access"
+    BARRIER = "barrier"
+    INSTRUCTION = "instruction"
+    DEVICE = "device"
+
+
+TESTERS_PRICES = tuple(each for each in Priced if each is not Priced.DEVICE)
+"""Each core has these. The probe times the devices, on the boot core."""
+
+
 def board_id(board: Board) -> str:
     """A digest of what the image checks. It leaves out the devices, and the times that the log is to give."""
     processor = board.processor and replace(board.processor, workaround_time=None)

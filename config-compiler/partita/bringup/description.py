@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from partita import pipeline, resources
-from partita.bringup.recording import with_times
+from partita.bringup.recording import Times, with_times
 from partita.diagnostics import DescriptionError
 from partita.model.board import Board
 from partita.model.quantities import PAGE_SIZE, Duration
@@ -20,7 +20,7 @@ TIMING_PLANS = tuple(f"timing-{number}" for number in range(9))
 SHORTEST_SLOT_MS = 2
 
 # No kernel is this quick. So none waits for a slot's start, and how late the slot begins is the time that it took.
-_UNREACHABLE_TIME = Duration(1)
+_UNREACHABLE_TIMES = Times(Duration(1), Duration(1))
 _LARGEST_LIKELY_CACHE = 4 * 2**20
 _LEAST_SWEEP = 64 * 2**10
 _TEMPLATES = Environment(loader=PackageLoader("partita.bringup"), undefined=StrictUndefined, trim_blocks=True)
@@ -32,7 +32,7 @@ def describe(board: Board, work: Path) -> ResolvedSystem:
         (work / folder).mkdir()
         for source in (resources.BRINGUP / folder).iterdir():
             shutil.copyfile(source, work / folder / source.name)
-    (work / "board.xml").write_bytes(with_times(board.location.file.path, work, _UNREACHABLE_TIME, _UNREACHABLE_TIME))
+    (work / "board.xml").write_bytes(with_times(board.location.file.path, work, _UNREACHABLE_TIMES))
     sweep = max(2 * (board.cache.size if board.cache else _LARGEST_LIKELY_CACHE), _LEAST_SWEEP)
     while True:
         (work / "system.xml").write_text(_text(board, work, sweep - sweep % PAGE_SIZE), encoding="utf-8")

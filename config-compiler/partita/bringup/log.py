@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from partita.bringup.checks import CHECKS, TimedPath
+from partita.bringup.checks import CHECKS, TESTERS_PRICES, Priced, TimedPath
 from partita.trace.console_text import plain_lines
 
 _OWN_LINE = re.compile(rb"\[bringup\] ([ -~]*?) +#([0-9a-f]{8})")
@@ -18,6 +18,7 @@ _VERDICT = re.compile(r"(pass|skip|FAIL) ([a-z-]+)(?:: (.*))?")
 _CACHES = re.compile(f"caches: cold={_NUMBER} warm={_NUMBER}")
 _LOAD = re.compile(f"load: rounds={_NUMBER} sweep={_NUMBER} tail={_NUMBER}")
 _TIME = re.compile(rf"time: core={_NUMBER} path=(\S+) least={_NUMBER} most={_NUMBER} samples={_NUMBER}")
+_PRICE = re.compile(rf"price: core={_NUMBER} of=(\S+) count={_NUMBER} with={_NUMBER} without={_NUMBER}")
 _MOST_BOOTS = 1000
 _MOST_REASONS = 16
 # DRAM is some thirty times slower than a first-level cache, and in an emulator there is no difference.
@@ -45,6 +46,15 @@ class Samples:
 
 
 @dataclass(frozen=True, slots=True)
+class Comparison:
+    """The most ticks that a loop took with `count` of something, and the fewest without."""
+
+    count: int
+    ticks_with: int
+    ticks_without: int
+
+
+@dataclass(frozen=True, slots=True)
 class Load:
     rounds: int
     sweep_size: int
@@ -65,6 +75,7 @@ class Boot:
     load: Load | None = None
     times: dict[tuple[int, TimedPath], Samples] = field(default_factory=dict)
     """By core and path."""
+    prices: dict[tuple[int, Priced], Comparison] = field(default_factory=dict)
     damaged_line: int | None = None
     has_ended: bool = False
 
@@ -75,7 +86,9 @@ class Boot:
     def is_whole(self, cores: int) -> bool:
         has_times = all((core, path) in self.times for core in range(cores) for path in TimedPath)
         has_verdicts = all(name in self.verdicts for name in CHECKS)
-        return has_verdicts and has_times and self.has_caches is not None and self.load is not None
+        priced = [(0, Priced.DEVICE), *((core, each) for core in range(cores) for each in TESTERS_PRICES)]
+        has_prices = all(each in self.prices for each in priced)
+        return has_verdicts and has_times and has_prices and self.has_caches is not None and self.load is not None
 
     def judge(self, check: str, verdict: Verdict, reason: str | None) -> None:
         if self.verdicts.get(check) is not Verdict.FAILED:
@@ -131,7 +144,13 @@ def _take(boot: Boot, text: str) -> None:
         boot.load = Load(*map(int, found.groups()))
     elif (found := _TIME.fullmatch(text)) and found[2] in set(TimedPath) and int(found[5]):
         boot.times[int(found[1]), TimedPath(found[2])] = Samples(int(found[3]), int(found[4]))
+    elif (found := _PRICE.fullmatch(text)) and found[2] in set(Priced) and int(found[3]):
+        boot.prices[int(found[1]), Priced(found[2])] = Comparison(*map(int, found.groups()[2:]))
     elif text.startswith("end: "):
-        if "FAILED" in text and not boot.failed:
-            boot.judge(boot.under_way, Verdict.FAILED, "this check or an earlier one, whose line is lost")
-        boot.has_ended = True
+        _end(boot, text)
+
+
+def _end(boot: Boot, text: str) -> None:
+    if "FAILED" in text and not boot.failed:
+        boot.judge(boot.under_way, Verdict.FAILED, "this check or an earlier one, whose line is lost")
+    boot.has_ended = True

@@ -18,6 +18,7 @@ _LINK_FLAGS = (
     *("-nostdlib", "-static-pie", *kernel.ERRATA_FLAGS),
     "-Wl,--gc-sections,--build-id=none,--no-dynamic-linker,-z,max-page-size=4096,-z,notext,-z,norelro",
 )
+_COMMON = ("checks.c", "log.c", "loops.S")
 _BORROWED = ("arch/*.c", "drivers/*.c", "lib/*.c", "entry/features.c", "entry/speculation.c")
 
 
@@ -25,7 +26,7 @@ def build_probe(toolchain: Toolchain, system: ResolvedSystem, work: Path) -> byt
     """`work` holds settings.h and the common sources. The result is a whole number of pages."""
     borrowed = _borrowed_objects(toolchain, system)
     own = resources.BRINGUP / "probe"
-    sources = [*sorted(own.glob("*.[cS]")), work / "common" / "checks.c", work / "common" / "log.c"]
+    sources = [*sorted(own.glob("*.[cS]")), *(work / "common" / each for each in _COMMON)]
     objects = _compile(toolchain, sources, [borrowed, work, work / "common"], work)
     inputs = (*objects, *sorted(borrowed.glob("*.o")))
     toolchain.run("gcc", *_LINK_FLAGS, "-T", own / "probe.ld", *inputs, "-o", "probe.elf", folder=work)

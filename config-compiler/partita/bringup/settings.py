@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from partita import __version__
 from partita.bringup import description
-from partita.bringup.checks import PARTITION_CHECKS, PROBE_CHECKS, TimedPath, board_id
+from partita.bringup.checks import PARTITION_CHECKS, PROBE_CHECKS, TESTERS_PRICES, TimedPath, board_id
 from partita.layout.constants import ADDRESS_BITS
 from partita.model.board import Board, GicV2, Region
 from partita.model.errata import CounterErratum
@@ -45,6 +45,8 @@ def settings_header(system: ResolvedSystem, rounds: int) -> str:
         "PROBE_CHECKS(X)": _table(PROBE_CHECKS),
         "PARTITION_CHECKS(X)": _table(PARTITION_CHECKS),
         "TIMED_PATHS(X)": _table(TimedPath),
+        "TESTERS_PRICES(X)": _table(TESTERS_PRICES),
+        "PRICED_REGISTERS": ", ".join(f"{{{at:#x}, loop_reading_{size}}}" for at, size in _priced_registers(board)),
     }
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 
@@ -59,6 +61,15 @@ def usable_ram(board: Board) -> Iterator[tuple[int, int]]:
             start = max(start, reserved.end)
         if start < bank.end:
             yield start, bank.end
+
+
+def _priced_registers(board: Board) -> Iterator[tuple[int, int]]:
+    """The address and size of one that is harmless to read, in each device that the kernel works."""
+    regions = (*board.gic.kernel_regions.values(), board.smmu, board.pci.configuration if board.pci else None)
+    yield from ((each.address, 4) for each in regions if each)
+    if board.uart:
+        status = board.uart.registers.transmit_ready.register
+        yield board.uart.base + status.offset, status.width
 
 
 def _strays(system: ResolvedSystem, ranges: Iterable[Region | Span]) -> list[int]:

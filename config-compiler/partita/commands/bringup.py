@@ -113,14 +113,18 @@ def _read(board: Board, arguments: argparse.Namespace) -> int:
 
 
 def _show(speed: Speed, margin: Fraction) -> None:
-    print(f"\n{'path':16} {'core':>4} {'longest':>10} {'bound':>6} {'each instruction':>17}")
+    print(f"\n{'path':16} {'core':>4} {'longest':>10} {'priced':>10} {'bound':>6} {'each instruction':>17}")
     for each in speed.paths:
-        longest = str(Duration(math.ceil(each.time.nanoseconds)))
-        print(
-            f"{each.path:16} {each.core:4} {longest:>10} {each.instructions:6} {_each(each.for_each_instruction):>17}"
-        )
-    workaround = f' workaroundTime="{speed.workaround_time}"' if speed.workaround_time else ""
-    print(f'\nwith a margin of {format_percentage(margin)}: instructionTime="{speed.instruction_time}"{workaround}')
+        longest, priced = (str(Duration(math.ceil(time.nanoseconds))) for time in (each.time, each.priced))
+        rest = _each(each.for_each_instruction)
+        print(f"{each.path:16} {each.core:4} {longest:>10} {priced:>10} {each.instructions:6} {rest:>17}")
+    print(f"\n{'in a loop':16} {'each':>15}")
+    for kind, time in speed.loops.items():
+        print(f"{kind:16} {_each(Fraction(time.nanoseconds)):>15}")
+    times = speed.times
+    stated = {"instructionTime": times.instruction, **times.prices.stated, "workaroundTime": times.workaround}
+    attributes = " ".join(f'{name}="{time}"' for name, time in stated.items() if time)
+    print(f"\nwith a margin of {format_percentage(margin)}: {attributes}")
 
 
 def _each(nanoseconds: Fraction) -> str:
@@ -129,10 +133,11 @@ def _each(nanoseconds: Fraction) -> str:
 
 def _method(board: Board, boots: list[Boot], speed: Speed, margin: Fraction) -> str:
     loads, worst = [each.load for each in boots if each.load], speed.slowest
+    beyond = " beyond the prices" if worst.priced else ""
     return (
         f"partita bringup {__version__}, rounds: {sum(each.rounds for each in loads)}, cores: {len(board.cores)}, "
         f"sweep: {format_size(min(each.sweep_size for each in loads))}; "
-        f"the worst was {_each(worst.for_each_instruction)} ({worst.path}, core {worst.core}), "
+        f"the worst was {_each(worst.for_each_instruction)}{beyond} ({worst.path}, core {worst.core}), "
         f"and the margin is {format_percentage(margin)}"
     )
 
@@ -141,14 +146,13 @@ def _write(board: Board, arguments: argparse.Namespace, speed: Speed, record: st
     output, source = arguments.output, board.location.file.path
     others = (each for each in board.xml_files if each != source)
     saving.spare_inputs(output, [arguments.log, *others, *resources.BOARDS.rglob("*.xml")])
-    times = (speed.instruction_time, speed.workaround_time, record)
     if source in resources.built_in_boards().values():
         with tempfile.TemporaryDirectory(prefix="partita-") as folder:
             copy = Path(folder, source.name)
             copy.write_bytes(whole_board(source))
-            contents = with_times(copy, copy.parent, *times)
+            contents = with_times(copy, copy.parent, speed.times, record)
     else:
-        contents = with_times(source, output.parent, *times)
+        contents = with_times(source, output.parent, speed.times, record)
     with saving.draft(contents, output) as draft:
         if read_board(draft).measured_on != record:
             raise RuntimeError("the board file does not read back as it was written")

@@ -45,14 +45,18 @@ def mean_instruction_time(board: Board) -> Duration:
     return board.instruction_time * Fraction(length_of(board, Bound.STEP), SHIPPED[Bound.STEP].instructions)
 
 
-def _surcharge(instruction_time: Duration, prices: Prices, counts: Counts) -> Fraction:
-    time = (
+def price_of(prices: Prices, counts: Counts) -> Duration:
+    """Of all but the instructions."""
+    return (
         prices.memory_access * counts.memory_accesses
         + prices.cache_line * counts.cache_lines
         + prices.device_access * counts.device_accesses
         + prices.barrier * counts.barriers
     )
-    return Fraction(time.nanoseconds) / instruction_time.nanoseconds
+
+
+def _surcharge(instruction_time: Duration, prices: Prices, counts: Counts) -> Fraction:
+    return Fraction(price_of(prices, counts).nanoseconds) / instruction_time.nanoseconds
 
 
 @lru_cache(maxsize=16)

@@ -82,6 +82,12 @@ def set_attribute(tag: Tag, name: str, value: str) -> Edit:
     return Edit(end, end, f" {name}={mark}{value}{mark}")
 
 
+def remove_attribute(tag: Tag, attribute: Attribute) -> Edit:
+    """With the space before it."""
+    start = tag.text.rindex(attribute.name, tag.start, attribute.start)
+    return Edit(tag.start + len(tag.text[tag.start : start].rstrip()), attribute.end, "")
+
+
 def remove(tag: Tag) -> Edit:
     """The element goes, and its line if it is alone there. Comments within it stay."""
     before, within = indentation(tag), contents(tag)

@@ -11,6 +11,9 @@ from support.tool import partita
 
 from partita import pipeline, resources
 from partita.bringup.checks import CHECKS, board_id
+from partita.bringup.description import describe
+from partita.layout.costs import Bound, Counts
+from partita.model.kernel_speed import PRICE_ATTRIBUTES, Prices
 from partita.read.board import read_board
 
 BOARD = small_board(2, ' instructionTime="16ns"', "")
@@ -121,6 +124,69 @@ def test_the_slowest_path_decides(log, record, path, ticks, bound, margin):
     assert attribute(text) == f"{math.ceil(Fraction((3000 + ticks) * 16 * (100 + margin), bound * 100))}ns"
 
 
+def costing(log, core=1, **ticks):
+    """Each of these took so many ticks more than the loop without it, in a loop of 16."""
+    for kind, more in ticks.items():
+        without = 0 if kind == "instruction" else 50
+        line = f"core={0 if kind == 'device' else core} of={kind.replace('_', '-')}"
+        log = rewritten(log, f"{line} .*", f"{line} count=16 with={without + more} without={without}")
+    return log
+
+
+def prices(text):
+    return {name: attribute(text, name) for name in PRICE_ATTRIBUTES.values() if name in text}
+
+
+def test_in_the_emulator_nothing_costs_more_than_its_instruction(good_run, log, record):
+    loops = re.findall(r"price: core=(\d) of=(\S+) count=(\d+) with=(\d+) without=(\d+)", good_run.raw.decode())
+    assert len(loops) == 9
+    for _, kind, count, ticks_with, ticks_without in loops:
+        if kind == "instruction":
+            assert int(count) <= int(ticks_with) <= int(count) + 16
+        else:
+            assert int(count) < int(ticks_with) == int(ticks_without)
+    assert prices(record(log)[1]) == {}
+
+
+def test_each_price_is_the_worst_of_any_core_and_boot_with_the_margin(log, record):
+    first = costing(costing(log, cache_line=300, barrier=20, device=101), core=0, cache_line=100, barrier=90)
+    done, text = record(first + costing(log, memory_access=3, device=7) + log)
+    assert done.returncode == 0, done.stderr
+    expected = {
+        "memoryAccessTime": "5ns",
+        "cacheLineTime": "450ns",
+        "deviceAccessTime": "152ns",
+        "barrierTime": "135ns",
+    }
+    assert prices(text) == prices(done.stdout) == expected
+
+
+@pytest.mark.parametrize(("ticks", "written"), [(-5, {}), (1, {}), (2, {"barrierTime": "3ns"})])
+def test_a_difference_that_the_counter_cannot_show_is_no_price(log, record, ticks, written):
+    assert prices(record(costing(log, barrier=ticks))[1]) == written
+
+
+@pytest.mark.parametrize(
+    ("ticks", "instruction_time"), [(9999, "190ns"), (1999, "20ns")], ids=["what the prices leave", "the loop's"]
+)
+def test_with_prices_an_instruction_takes_what_they_leave_of_the_slowest_path(
+    log, record, monkeypatch, ticks, instruction_time
+):
+    counts = Counts(instructions=400, memory_accesses=200, cache_lines=80, device_accesses=3, barriers=5)
+    monkeypatch.setattr("partita.bringup.speed.SHIPPED", dict.fromkeys(Bound, counts))
+    log = costing(log, memory_access=5, cache_line=1000, device=500, barrier=300, instruction=20)
+    assert attribute(record(taking(log, "switch", ticks), "--margin", "0%")[1]) == instruction_time
+
+
+def test_old_prices_are_replaced_or_removed_and_the_image_has_none(log, record, tmp_path):
+    old = ' instructionTime="9ns"\n  cacheLineTime = \'1us\' barrierTime="2us" deviceAccessTime="3us">'
+    board = BOARD.replace('62.5MHz">', f'62.5MHz"{old}')
+    text = record(costing(log, barrier=10), board=board)[1]
+    assert re.search(r'62.5MHz" instructionTime="\w+" barrierTime="15ns" measuredOn="[^"]*">', text)
+    (tmp_path / "image").mkdir()
+    assert describe(read_board(tmp_path / "board.xml"), tmp_path / "image").board.prices == Prices()
+
+
 def test_the_firmwares_time_is_recorded_and_not_counted_twice(log, record, tmp_path):
     board = BOARD.replace("<Cache ", '<Processor model="cortex-a72" workaroundTime="2us"/><Cache ')
     (tmp_path / "board.xml").write_text(board)
@@ -180,6 +246,7 @@ BAD_LOGS = {
     "cut in the results": (lambda log: until(log, "core=1 path=clean"), "stops at the check timing"),
     "a digit changed": (lambda log: log.replace("most=", "most=1", 1), "this line is damaged"),
     "a line lost": (lambda log: re.sub(".*pass calls.*\n", "", log), "are missing"),
+    "a price lost": (lambda log: re.sub(".*of=device.*\n", "", log), "are missing"),
     "a failure": (failed, "failed: spinner"),
     "a failure in an earlier boot": (lambda log: failed(log) + log, "failed: spinner"),
     "a failure whose line is lost": (
@@ -227,7 +294,7 @@ def test_a_change_of_devices_or_comments_keeps_the_log_good(log, record):
 def test_a_built_in_board_is_written_out_whole(log, tmp_path):
     board = read_board(resources.BOARDS / "kv260.xml")
     log = rewritten(log, r"id=\w+", f"id={board_id(board)}")
-    further = "".join(re.findall(r".*time: core=1.*\n", log))
+    further = "".join(re.findall(r".*(?:time|price): core=1.*\n", log))
     further = "".join(rewritten(further, "core=1", f"core={core}") for core in (2, 3))
     (tmp_path / "console.log").write_text(log.replace("[bringup] pass timing", f"{further}[bringup] pass timing"))
     assert partita("bringup", "kv260", "console.log", "-o", "mine.xml", cwd=tmp_path).returncode == 0
