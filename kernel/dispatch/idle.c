@@ -8,6 +8,7 @@
 #include "padding/padding.h"
 #include "partitions/partitions.h"
 #include "scheduler/scheduler.h"
+#include <wcet.h>
 
 /* A scheduled core's own come first. So while one of them lives, none can time the halt of another core's. */
 static const struct partition *watched(const struct core *core, uint32_t index)
@@ -26,6 +27,7 @@ static enum outcome halt_if_none_is_alive(struct core *core)
 	if ((core->current != NULL) && partition_is_alive(core->current->partition, plan)) {
 		return DONE;
 	}
+	WCET_POINT(none_sleeps);
 	if (core->first_alive < (scheduler_vcpu_count(core) + config()->partitions.count)) {
 		if (partition_is_alive(watched(core, core->first_alive), plan)) {
 			return DONE;
@@ -44,6 +46,7 @@ static void await_interrupt(struct vcpu *vcpu, uint64_t until)
 {
 	if (!vgic_has_pending()) {
 		machine_set_timer(until);
+		WCET_POINT(sleeper_waits);
 		machine_wait_for_interrupt();
 		if (machine_counter() >= until) {
 			return;
@@ -81,6 +84,7 @@ OUT_OF_LINE void idle_step(struct core *core, uint64_t now)
 	if (halt_if_none_is_alive(core) == REPEAT) {
 		outcome = REPEAT;
 	} else if (console_sweep_is_due(core) && may_drain(core, awaits_interrupt, now)) {
+		WCET_POINT(idle_sweep);
 		outcome = console_sweep_step(core, awaits_interrupt || core_is_dynamic(core));
 	}
 

@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include "drivers/gic_common.h"
 #include <machine.h>
+#include <wcet.h>
 
 #define ICFGR_EDGE 2
 
@@ -47,9 +48,11 @@ IN_LINE static void write_words(uintptr_t array, const struct gic_spis *spis)
 	uint64_t left =
 		LOAD_ACQUIRE(&spis->words); /* and so the bits are read after the caller's last release */
 
+	WCET_LOOP_BY(word_written, device_words, 0);
 	do {
 		uint64_t word = (uint64_t)__builtin_ctzll(left);
 
+		WCET_TURN(word_written);
 		write32(BOARD_GICD_ADDRESS + array + (word * sizeof(uint32_t)), bits[word]);
 		left &= left - 1U;
 	} while (left != 0U);
@@ -75,6 +78,7 @@ OUT_OF_LINE bool gic_await_masking(uint64_t deadline)
 	for (;;) {
 		bool in_time = machine_counter() < deadline;
 
+		WCET_WAIT();
 		if (gic_has_masked()) {
 			return true;
 		}

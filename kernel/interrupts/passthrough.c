@@ -6,6 +6,7 @@
 #include "routing/routing.h"
 #include "vcpus/vcpus.h"
 #include <gic.h>
+#include <wcet.h>
 
 static void set_switch_times(const struct partition *partition)
 {
@@ -110,8 +111,10 @@ enum outcome passthrough_reset(struct vcpu *first)
 
 OUT_OF_LINE void passthrough_mask(struct vcpu *vcpu)
 {
+	WCET_ONLY_IF(device_words);
 	vcpu->core->masked = vcpu;
 	if (routing_applies(vcpu)) {
+		WCET_ONLY_IF(routing);
 		routing_mask(vcpu);
 	} else {
 		gic_mask(&vcpu->held);
@@ -120,7 +123,10 @@ OUT_OF_LINE void passthrough_mask(struct vcpu *vcpu)
 
 OUT_OF_LINE void passthrough_unmask(const struct vcpu *vcpu)
 {
+	WCET_ONLY_IF(device_words);
+	WCET_POINT(unmasking);
 	if (routing_applies(vcpu)) {
+		WCET_ONLY_IF(routing);
 		routing_unmask(vcpu);
 	} else {
 		gic_unmask(&vcpu->held);
@@ -138,6 +144,7 @@ OUT_OF_LINE static void await_masking(const struct vcpu *next, uint64_t tick)
 				    ? (tick + (config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))
 				    : (tick - next->masking_ticks - config_guard_ticks());
 
+	WCET_POINT(masking_awaited);
 	if (!gic_await_masking(deadline)) {
 		core->masked->context.late_entries++;
 	}
@@ -145,8 +152,12 @@ OUT_OF_LINE static void await_masking(const struct vcpu *next, uint64_t tick)
 
 void passthrough_end_switch(struct core *core, const struct vcpu *next, uint64_t tick)
 {
-	if ((core->masked != NULL) && UNLIKELY(!gic_has_masked())) {
-		await_masking(next, tick);
+	if (core->masked != NULL) {
+		WCET_ONLY_IF(device_words);
+		WCET_POINT(masking_checked);
+		if (UNLIKELY(!gic_has_masked())) {
+			await_masking(next, tick);
+		}
 	}
 	core->masked = NULL;
 	if (passthrough_has_any(next)) {

@@ -15,6 +15,7 @@
 #include "vcpus/vcpus.h"
 #include "watchdog/watchdog.h"
 #include <gic.h>
+#include <wcet.h>
 
 void vcpu_begin_slot(struct vcpu *vcpu)
 {
@@ -67,9 +68,11 @@ static void collect_notifications(struct vcpu *vcpu)
 		}
 	}
 	if (message) {
+		WCET_POINT(message_heard);
 		vgic_raise(vcpu, PART_INTID_MESSAGE);
 	}
 	if (rings != 0U) {
+		WCET_POINT(rings_collected);
 		doorbell_collect(vcpu, rings);
 	}
 }
@@ -77,6 +80,7 @@ static void collect_notifications(struct vcpu *vcpu)
 void vcpu_collect(struct vcpu *vcpu)
 {
 	if (vcpu_take_request(vcpu, REQUEST_STOP)) {
+		WCET_POINT(stopping);
 		vcpu_stop(vcpu);
 	}
 	if (vcpu_take_request(vcpu, REQUEST_RESTART)) {

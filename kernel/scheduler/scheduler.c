@@ -6,6 +6,7 @@
 #include "object/core.h"
 #include "object/partition.h"
 #include "partitions/partitions.h"
+#include <wcet.h>
 
 /* The way into a guest and out again, which no reading of the counter covers, is a tenth of a step. */
 #define PASSAGES_IN_A_STEP 10U
@@ -165,6 +166,7 @@ static bool try_wake(struct vcpu *vcpu, uint64_t now)
 		vcpu_interrupt_wait(vcpu);
 	}
 	if (vcpu->core->kind == CONFIG_SCHEDULER_DEADLINE) {
+		WCET_ONLY_IF(deadlines);
 		trim_budget(entity, (entity->wake_at != 0U) ? lesser(entity->wake_at, now) : now);
 	}
 	return true;
@@ -197,9 +199,11 @@ static struct choice look_at_vcpus(struct core *core, uint64_t now)
 	struct scheduler *scheduler = &core->sched;
 	struct choice choice = {.until = NEVER};
 
+	WCET_LOOP_BY(run_considered, runs, 0);
 	for (uint32_t index = 0; index < scheduler->run_count; index++) {
 		struct vcpu *vcpu = vcpu_of(&scheduler->runs[index]);
 
+		WCET_TURN(run_considered);
 		/* Keys stay small, and a sleeper saves up nothing. */
 		if (core->kind == CONFIG_SCHEDULER_FAIR) {
 			vcpu->sched.key -= lesser(vcpu->sched.key, scheduler->least_key);
@@ -221,9 +225,12 @@ static struct choice look_at_vcpus(struct core *core, uint64_t now)
 
 static void wake_for_plan(const struct core *core)
 {
+	WCET_ONLY_IF(several_plans);
+	WCET_LOOP_BY(run_told_of_plan, runs, 0);
 	for (uint32_t index = 0; index < core->sched.run_count; index++) {
 		struct vcpu *vcpu = vcpu_of(&core->sched.runs[index]);
 
+		WCET_TURN(run_told_of_plan);
 		if (partition_entry_plans(vcpu->partition) != 0U) {
 			vcpu->sched.wake_at = 0;
 		}
@@ -289,6 +296,7 @@ OUT_OF_LINE void scheduler_choose(struct core *core, uint64_t now)
 	}
 	context_catch_up(core, choice.vcpu, now);
 	context_load(core, choice.vcpu);
+	WCET_POINT(charging);
 	now = machine_counter();
 	charge_for_switch(core, gave_way ? previous : choice.vcpu, now);
 	set_limits(core, choice, now);
@@ -322,9 +330,12 @@ void scheduler_note_step(struct vcpu *vcpu, uint64_t began)
 
 bool scheduler_wake_owner(struct core *core, unsigned intid)
 {
+	WCET_ONLY_IF(device_words);
+	WCET_LOOP_BY(run_asked, runs, 0);
 	for (uint32_t index = 0; index < core->sched.run_count; index++) {
 		struct vcpu *vcpu = scheduler_vcpu(core, index);
 
+		WCET_TURN(run_asked);
 		if (passthrough_owns(vcpu, intid)) {
 			passthrough_mask(vcpu);
 			vcpu->sched.wake_at = 0;

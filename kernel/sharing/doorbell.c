@@ -7,6 +7,7 @@
 #include "throttle/throttle.h"
 #include "vcpus/vcpus.h"
 #include <speculation.h>
+#include <wcet.h>
 
 #define PIECES_OF_A_RING 2
 
@@ -78,7 +79,9 @@ enum outcome doorbell_ring_due(struct vcpu *vcpu)
 	uint64_t earliest = NEVER;
 	unsigned handle = 0;
 
+	WCET_LOOP_BY(deferred_ring, deferred_doorbells, 0);
 	for (uint32_t left = doorbells->deferred; left != 0U; left &= left - 1U) {
+		WCET_TURN(deferred_ring);
 		if (doorbells->next_allowed[lowest_member(left)] < earliest) {
 			handle = lowest_member(left);
 			earliest = doorbells->next_allowed[handle];
@@ -88,6 +91,7 @@ enum outcome doorbell_ring_due(struct vcpu *vcpu)
 		vcpu_set_alarm(vcpu, ALARM_DOORBELL, earliest);
 		return DONE;
 	}
+	WCET_POINT(deferred_rings);
 	ring_now(vcpu, handle, now);
 	return REPEAT;
 }
@@ -96,8 +100,11 @@ void doorbell_collect(struct vcpu *vcpu, unsigned rings)
 {
 	struct partition *partition = vcpu->partition;
 
+	WCET_LOOP_BY(doorbell_looked_at, heard_doorbells, 0);
 	for (unsigned index = 1; index <= partition->config->heard_doorbells; index++) {
+		WCET_TURN(doorbell_looked_at);
 		if ((LOAD_ACQUIRE(&partition->doorbells.rung[index]) & rings) != 0U) {
+			WCET_POINT(ring_heard);
 			STORE_RELEASE(&partition->doorbells.rung[index], 0);
 			if (companion_hears(partition, index)) {
 				companion_wake(vcpu);

@@ -2,6 +2,7 @@
 #include "health/health.h"
 #include "modes/modes.h"
 #include "object/partition.h"
+#include <wcet.h>
 
 static void follow_deadline(struct vcpu *vcpu)
 {
@@ -54,6 +55,7 @@ void watchdog_check(struct vcpu *vcpu)
 	bool expired = has_expired(vcpu, now);
 
 	if (expired) {
+		WCET_POINT(watchdog_expires);
 		health_raise_from_outside(vcpu, PART_EVENT_DEADLINE_MISS);
 	}
 	if (expired || (LOAD_ACQUIRE(&vcpu->partition->watchdog_deadline) == NEVER)) {

@@ -32,10 +32,14 @@ def defence_instructions_in_a_switch(board: Board) -> int:
     return 2 * defence_instructions(board)
 
 
+def device_words(partition: Partition) -> int:
+    """Of 32 INTIDs, in which its devices' interrupts lie."""
+    return len({line.intid // 32 for each in partition.devices if each.hardware for line in each.hardware.interrupts})
+
+
 def masking_instructions(board: Board, partition: Partition) -> int:
     """To mask its devices' interrupts, or to unmask them."""
-    words = len({line.intid // 32 for each in partition.devices if each.hardware for line in each.hardware.interrupts})
-    if not words:
+    if not (words := device_words(partition)):
         return 0
     for_routing = length_of(board, Bound.ROUTING) if partition.vcpus > 1 else 0
     return length_of(board, Bound.DEVICE) + length_of(board, Bound.EACH_DEVICE_WORD) * words + for_routing

@@ -1,10 +1,14 @@
 """What the kernel's marks may ask of a description. A greater value never rules out a path that a lesser one allows."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from partita.layout.constants import FIRST_BANK_INTERRUPTS, MAX_DOORBELLS
 from partita.model import limits
+from partita.model.system import Scheduler, System
 from partita.resolve.system import ResolvedSystem
+from partita.resolve.timing import device_words
 
 Parameters = Mapping[str, int]
 
@@ -12,6 +16,17 @@ Parameters = Mapping[str, int]
 class Parameter(NamedTuple):
     most: int
     of: Callable[[ResolvedSystem], int]
+
+
+_SHARED_WORDS = 31
+
+
+def _most_deferred(system: System) -> int:
+    return max(Counter(bell.ringer for bell in system.doorbells if bell.min_interval).values(), default=0)
+
+
+def _most_heard(system: System) -> int:
+    return max(Counter(bell.listener for bell in system.doorbells).values(), default=0)
 
 
 PARAMETERS = {
@@ -22,6 +37,16 @@ PARAMETERS = {
     ),
     "watchdog": Parameter(1, lambda system: any(each.watchdog_ticks for each in system.partitions)),
     "heartbeat": Parameter(1, lambda system: bool(system.description.hardware_watchdog)),
+    "runs": Parameter(limits.RUNS, lambda system: max((len(each.runs) for each in system.cores), default=0)),
+    "deadlines": Parameter(
+        1, lambda system: any(each.scheduler is Scheduler.DEADLINE for each in system.description.cores)
+    ),
+    "device_words": Parameter(_SHARED_WORDS, lambda system: max(map(device_words, system.description.partitions))),
+    "routing": Parameter(
+        1, lambda system: any(each.vcpus > 1 and device_words(each) for each in system.description.partitions)
+    ),
+    "deferred_doorbells": Parameter(MAX_DOORBELLS, lambda system: _most_deferred(system.description)),
+    "heard_doorbells": Parameter(FIRST_BANK_INTERRUPTS - 1, lambda system: _most_heard(system.description)),
     "trace": Parameter(1, lambda system: bool(system.description.trace)),
 }
 
