@@ -33,8 +33,9 @@ def _program(toolchain: Toolchain) -> Path:
         objects = {source: folder / f"{source.stem}.o" for source in sorted(resources.IO_SERVER.glob("*.c"))}
         for source, output in objects.items():
             libpart.compile_source(toolchain, source, output, *_FLAGS, f"-frandom-seed={source.name}")
-        flags = (*libpart.C_FLAGS, *_FLAGS, *_PRELINK_FLAGS, f"-ffile-prefix-map={folder.resolve()}=.")
-        toolchain.run("gcc", *flags, *(each.name for each in objects.values()), "-o", _OBJECT, folder=folder)
+        # Where they were compiled, or the debugging data would hold the way from one folder to the other.
+        flags = (*libpart.C_FLAGS, *_FLAGS, *_PRELINK_FLAGS)
+        toolchain.run("gcc", *flags, *objects.values(), "-o", folder / _OBJECT, folder=libpart.WORKING_FOLDER)
 
     reads = [resources.IO_SERVER, resources.LIBPART, libpart.ABI_FOLDER]
     return cached_folder("io-server", toolchain, [], make, reads) / _OBJECT
