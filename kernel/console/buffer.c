@@ -10,6 +10,8 @@
 
 _Static_assert((CONFIG_CONSOLE_BUFFER_SIZE & (CONFIG_CONSOLE_BUFFER_SIZE - 1)) == 0, "the counts wrap");
 
+static struct line drop_count; /* in decimal, while that is on its way to the UART */
+
 static uint8_t *ring(const struct partition *partition)
 {
 	return machine_mapped(partition->config->console_buffer);
@@ -156,10 +158,12 @@ static struct text_part *take_waiting_text(struct partition *partition, struct o
 {
 	struct console_entry entry = *entry_at(partition, partition->output.taken);
 	uint32_t offset = text_offset(partition->output.taken);
-	uint64_t before_wrap = lesser(entry.length, CONFIG_CONSOLE_BUFFER_SIZE - offset);
+	uint32_t length =
+		entry.length % CONFIG_CONSOLE_BUFFER_SIZE; /* within the ring, whatever that holds */
+	uint64_t before_wrap = lesser(length, CONFIG_CONSOLE_BUFFER_SIZE - offset);
 
 	outgoing->owner = &partition->output;
-	outgoing->size_in_ring = size_in_ring(entry.length);
+	outgoing->size_in_ring = size_in_ring((uint32_t)length);
 	if ((entry.kind == TEXT_ERASURE) && input_is_on(partition)) {
 		return input_shorten_line(partition) ? WITH_TEXT(outgoing->parts, "\b \b") : outgoing->parts;
 	}
@@ -167,8 +171,8 @@ static struct text_part *take_waiting_text(struct partition *partition, struct o
 	struct text_part *part =
 		with(begin_text(partition, entry.kind, outgoing), ring(partition) + offset, before_wrap);
 
-	if (before_wrap < entry.length) {
-		part = with(part, ring(partition), entry.length - before_wrap);
+	if (before_wrap < length) {
+		part = with(part, ring(partition), length - before_wrap);
 	}
 	if ((entry.kind != TEXT_UNFINISHED) || !input_is_on(partition)) {
 		return end_line(part);
@@ -179,15 +183,14 @@ static struct text_part *take_waiting_text(struct partition *partition, struct o
 
 static struct text_part *tell_of_drops(struct partition *partition, struct outgoing *outgoing, uint32_t count)
 {
-	static struct line number;
 	struct text_part *part = WITH_TEXT(begin_text(partition, TEXT_KERNEL_LINE, outgoing), "console: ");
 
 	partition->output.dropped_and_told += count;
-	number.length = 0;
-	line_add_number(&number, "", count, 10);
+	drop_count.length = 0;
+	line_add_number(&drop_count, "", count, 10);
 	part = WITH_TEXT(with(part, partition->config->name, partition->output.name_length),
 			 " dropped lines: ");
-	return end_line(with(part, number.text, number.length));
+	return end_line(with(part, drop_count.text, drop_count.length));
 }
 
 bool console_buffer_take(struct partition *partition, struct outgoing *outgoing)

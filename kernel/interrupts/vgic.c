@@ -16,10 +16,10 @@ void vgic_init(struct vcpu *vcpu)
 {
 	struct config_table table = vcpu->partition->config->interrupts;
 	const struct config_interrupt *interrupts = config_records(table);
-	uint16_t *virq_of = context_tables(&vcpu->context)->virq_of;
+	struct context_tables *tables = context_tables(&vcpu->context);
 
-	virq_of[BOARD_INTID_VIRTUAL_TIMER] = PART_INTID_VIRTUAL_TIMER;
-	virq_of[BOARD_INTID_PHYSICAL_TIMER] = PART_INTID_PHYSICAL_TIMER;
+	tables->virq_of[BOARD_INTID_VIRTUAL_TIMER] = PART_INTID_VIRTUAL_TIMER;
+	tables->virq_of[BOARD_INTID_PHYSICAL_TIMER] = PART_INTID_PHYSICAL_TIMER;
 	vcpu->vgic.first.hardware = BIT(PART_INTID_VIRTUAL_TIMER) | BIT(PART_INTID_PHYSICAL_TIMER);
 	vcpu->vgic.first.wired_edges = VGIC_SGI_VIRQS | VGIC_KERNEL_VIRQS;
 	banks_init(vcpu);
@@ -29,7 +29,7 @@ void vgic_init(struct vcpu *vcpu)
 		unsigned bit = vgic_bit(each->virq);
 
 		banks_note(vcpu, each->virq, each->intid);
-		virq_of[each->intid] = each->virq;
+		tables->virq_of[each->intid] = each->virq;
 		bank->intids[bit] = each->intid;
 		bank->hardware |= (uint64_t)each->is_device << bit;
 		bank->wired_edges |= (uint64_t)each->is_edge << bit;

@@ -19,6 +19,12 @@ _Static_assert(VGIC_STATES == BANK_RANKINGS, "the banks are ranked by what waits
 static const uint64_t list_states[VGIC_STATES] = {
 	[VGIC_PENDING] = GIC_LIST_PENDING, [VGIC_ACTIVE] = GIC_LIST_ACTIVE};
 
+/* A place in a bank even for no virq, as when a list register names an INTID that the partition lacks. */
+IN_LINE static unsigned lowest_or_last(uint64_t virqs)
+{
+	return lowest_member(virqs | BIT(CONFIG_BANK_SIZE - 1U));
+}
+
 static uint64_t intid_of(struct vcpu *vcpu, uint64_t virq)
 {
 	return (virq < VGIC_FIRST_SHARED) ? virq
@@ -131,7 +137,7 @@ static unsigned most_urgent(const struct vgic_bank *bank, enum vgic_state state)
 
 		virqs = (better != 0U) ? better : virqs;
 	}
-	return lowest_member(virqs | BIT(CONFIG_BANK_SIZE - 1U));
+	return lowest_or_last(virqs);
 }
 
 OUT_OF_LINE MEASURED_PATH static void rank(struct vcpu *vcpu, unsigned number, enum vgic_state state)
@@ -191,7 +197,7 @@ static bool take_back(struct vcpu *vcpu)
 			bank->hw_mapped |= virq.set;
 		}
 		bank->latched[VGIC_ACTIVE] &= ~virq.set;
-		bank->listed_priorities[lowest_member(virq.set)] = (uint8_t)GIC_LIST_PRIORITY_OF(entry);
+		bank->listed_priorities[lowest_or_last(virq.set)] = (uint8_t)GIC_LIST_PRIORITY_OF(entry);
 		vgic_take_back_sender(&vcpu->vgic, entry);
 	}
 	vgic_drop_withdrawn_senders(&vcpu->vgic);
