@@ -45,7 +45,8 @@ void scheduler_init(struct core *core, struct config_table runs)
 		entity->asleep = true;
 	}
 	/* A native WFI would use up a budget. */
-	machine_trap_wfi((runs.count > 1U) || ((runs.count == 1U) && (core->sched.runs[0].budget_ticks != 0U)));
+	machine_trap_wfi((runs.count > 1U) ||
+			 ((runs.count == 1U) && (core->sched.runs[0].budget_ticks != 0U)));
 }
 
 /* Periods count from the epoch, and period_divisor of them are a whole number of ticks: none drifts. */
@@ -72,14 +73,6 @@ OUT_OF_LINE static void begin_period(struct vcpu *vcpu, uint64_t now)
 	vcpu_begin_slot(vcpu);
 }
 
-/* Unsigned, so that the sum is defined whatever the counter has said. */
-IN_LINE static void add_to_budget(struct sched_entity *entity, uint64_t ticks)
-{
-	uint64_t sum = (uint64_t)entity->budget_left + ticks;
-
-	entity->budget_left = (int64_t)sum;
-}
-
 static void charge(struct core *core, struct vcpu *vcpu, uint64_t now)
 {
 	uint64_t ticks = now - core->charged_until;
@@ -88,7 +81,8 @@ static void charge(struct core *core, struct vcpu *vcpu, uint64_t now)
 	if (vcpu == NULL) {
 		return;
 	}
-	add_to_budget(&vcpu->sched, 0U - ticks);
+	/* Unsigned, so that it is defined whatever the counter has said. */
+	vcpu->sched.budget_left = (int64_t)((uint64_t)vcpu->sched.budget_left - ticks);
 	/* More than a quantum means that nobody else wanted the core, which is not held against it. */
 	if (core->kind == CONFIG_SCHEDULER_FAIR) {
 		vcpu->sched.key += lesser(ticks, config()->quantum_ticks) * vcpu->sched.config->factor;
@@ -119,7 +113,7 @@ static void refund_passage(struct core *core, struct vcpu *preempted, uint64_t r
 {
 	uint64_t ticks = lesser(ran, config()->step_ticks / PASSAGES_IN_A_STEP);
 
-	add_to_budget(&preempted->sched, ticks);
+	preempted->sched.budget_left = (int64_t)((uint64_t)preempted->sched.budget_left + ticks);
 	core->charged_until -= ticks;
 }
 
