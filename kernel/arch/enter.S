@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include <config_layout.h>
 #include <context.h>
+#include <wcet.h>
 
 /* All but x0 and x1, from the context at SP. */
 .macro restore_most
@@ -23,6 +24,7 @@
 	cmp	x0, x1
 	b.hs	\late
 1:	isb
+	WCET_POINT(tick_awaited)
 	mrs	x0, cntpct_el0
 	subs	x0, x0, x1
 	b.lo	1b

@@ -8,6 +8,7 @@
 #include "time/time.h"
 #include "trace/trace.h"
 #include <gic.h>
+#include <wcet.h>
 
 /*
  * Returns only if the vCPU has pending work, and then at the tick at which its time begins.
@@ -20,6 +21,7 @@ static void begin_slot(struct core *core, struct vcpu *vcpu, uint64_t start, boo
 
 	while (UNLIKELY(config()->spare_ticks != 0U) &&
 	       (machine_counter() < (start + config()->spare_ticks))) {
+		WCET_POINT(spare_sleep);
 		interrupt_sleep_until(core, start + config()->spare_ticks);
 	}
 	context_catch_up(core, vcpu, first);
@@ -32,6 +34,7 @@ static void begin_slot(struct core *core, struct vcpu *vcpu, uint64_t start, boo
 	context_load(core, vcpu);
 	vcpu_begin_slot(vcpu);
 	context_enter(core, vcpu, first);
+	WCET_POINT(slot_entry);
 	if (LIKELY((LOAD_ACQUIRE(&vcpu->requests.any) | vcpu->pending_work) == 0U)) {
 		if (traced) {
 			machine_enter_timed(&vcpu->context, entry);
@@ -57,6 +60,7 @@ static void next_window(struct core *core, uint64_t now, bool traced)
 {
 	context_leave(core, core->end);
 	if (!core->follows_one_plan && plan_is_between_frames(core)) {
+		WCET_ONLY_IF(frames_turned);
 		heartbeat_in_frame(core->index, now);
 		plan_turn_frame(core);
 	}
@@ -70,6 +74,7 @@ static void next_window(struct core *core, uint64_t now, bool traced)
 
 	core->end = plan_window_end(core);
 	if (window->vcpu == 0U) {
+		WCET_POINT(gap_begins);
 		return;
 	}
 	if (traced) {
@@ -79,6 +84,7 @@ static void next_window(struct core *core, uint64_t now, bool traced)
 	if (LIKELY(now < core->end)) {
 		begin_slot(core, vcpu, start, traced);
 	} else {
+		WCET_POINT(slot_missed);
 		vcpu->context.late_entries++;
 	}
 }

@@ -13,6 +13,7 @@
 #include "scheduler/scheduler.h"
 #include "smp/smp.h"
 #include "trace/trace.h"
+#include <wcet.h>
 
 static void notice_work(struct vcpu *vcpu, uint64_t now)
 {
@@ -124,6 +125,7 @@ OUT_OF_LINE static void switch_traced(struct core *core, uint64_t now)
 		cyclic_next_window_traced(core, now);
 		return;
 	}
+	WCET_POINT(choice);
 	scheduler_choose(core, now);
 	cyclic_trace_plan(core);
 	if (core->current != NULL) {
@@ -132,32 +134,45 @@ OUT_OF_LINE static void switch_traced(struct core *core, uint64_t now)
 }
 
 /* A kernel that cannot change plan has no scheduler or trace either. */
-static bool follows_one_plan(const struct core *core)
+static bool is_untraced_and_cyclic(const struct core *core)
 {
-	return !plan_may_change() || core->follows_one_plan;
+	if (LIKELY(!plan_may_change() || core->follows_one_plan)) {
+		return true;
+	}
+	if (core->untraced_kind != CONFIG_SCHEDULER_CYCLIC) {
+		return false;
+	}
+	WCET_ONLY_IF(frames_turned);
+	return true;
 }
 
 OUT_OF_LINE MEASURED_PATH void dispatch(struct core *core)
 {
 	for (;;) {
+		WCET_POINT(dispatch_look);
+
 		uint64_t now = machine_counter();
 		struct vcpu *vcpu = core->current;
 
 		if (now >= core->end) {
-			if (LIKELY(follows_one_plan(core)) ||
-			    (core->untraced_kind == CONFIG_SCHEDULER_CYCLIC)) {
+			WCET_POINT(window_over);
+			if (is_untraced_and_cyclic(core)) {
 				cyclic_next_window(core, now);
 			} else if (LIKELY(core->untraced_kind != CONFIG_SCHEDULER_NONE)) {
+				WCET_POINT(choice);
 				scheduler_choose(core, now);
 			} else if (trace_is_configured()) {
+				WCET_ONLY_IF(trace);
 				switch_traced(core, now);
 			}
 			continue;
 		}
 		if (UNLIKELY((core->end - now) <= config_guard_ticks())) {
+			WCET_POINT(guard_wait);
 			(void)machine_spin_until(core->end);
 			continue;
 		}
+		WCET_POINT(in_window);
 		if (vcpu != NULL) {
 			notice_work(vcpu, now);
 			if (vcpu->pending_work == 0U) {

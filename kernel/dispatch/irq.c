@@ -7,6 +7,7 @@
 #include "smp/smp.h"
 #include <board.h>
 #include <gic.h>
+#include <wcet.h>
 
 /* A kick says only that there is something to look at. */
 static void take_kick(struct core *core)
@@ -42,6 +43,7 @@ static void take_other(struct core *core, unsigned acknowledged)
 	if (intid >= GIC_FIRST_SPI) {
 		vcpu = core->current;
 		if ((vcpu == NULL) || !passthrough_owns(vcpu, intid)) {
+			WCET_POINT(stray_interrupt);
 			defer_device_interrupt(core, intid);
 			return;
 		}
@@ -53,6 +55,7 @@ static void take_other(struct core *core, unsigned acknowledged)
 	 * run again before then gets its interrupt afresh, and a timer's level stays by itself.
 	 */
 	if ((vcpu != NULL) && (machine_counter() < vcpu->context.last_piece)) {
+		WCET_POINT(arrival_fits);
 		if (vgic_arrive(vcpu, intid)) {
 			return;
 		}
@@ -61,6 +64,7 @@ static void take_other(struct core *core, unsigned acknowledged)
 	}
 	gic_deactivate(acknowledged);
 	if (intid == GIC_KICK) {
+		WCET_POINT(kicked);
 		take_kick(core);
 	}
 }
@@ -68,6 +72,7 @@ static void take_other(struct core *core, unsigned acknowledged)
 void interrupt_take(struct core *core, unsigned acknowledged)
 {
 	if (UNLIKELY(acknowledged != BOARD_INTID_HYPERVISOR_TIMER)) {
+		WCET_POINT(other_interrupt);
 		take_other(core, acknowledged);
 		return;
 	}

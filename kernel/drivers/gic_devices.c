@@ -75,10 +75,11 @@ bool gic_has_masked(void)
 /* The GIC's answer also stands for other cores' writes, which could keep it busy for ever. */
 OUT_OF_LINE bool gic_await_masking(uint64_t deadline)
 {
+	WCET_WAIT(masking_polled);
 	for (;;) {
 		bool in_time = machine_counter() < deadline;
 
-		WCET_WAIT();
+		WCET_TURN(masking_polled);
 		if (gic_has_masked()) {
 			return true;
 		}

@@ -6,6 +6,7 @@
 #include "arch/registers.h"
 #include <board.h>
 #include <context.h>
+#include <wcet.h>
 
 #define VECTOR_SIZE 0x80
 #define FIRST_FROM_A_GUEST 8
@@ -15,6 +16,7 @@
 	stp	x0, x1, [sp, #CONTEXT_X(0)]
 	stp	x2, x3, [sp, #CONTEXT_X(2)]
 	ldr	w0, firmware_workaround
+	WCET_POINT(workaround)
 	smc	#0
 	ldp	x2, x3, [sp, #CONTEXT_X(2)]
 	ldp	x0, x1, [sp, #CONTEXT_X(0)]

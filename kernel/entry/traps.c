@@ -19,6 +19,7 @@
 #include "trace/trace.h"
 #include <partita/companion.h>
 #include <psci_functions.h>
+#include <wcet.h>
 
 /* No process of a guest's operating system may bring its partition to the health monitor this way. */
 OUT_OF_LINE static void refuse_instruction(struct vcpu *vcpu)
@@ -145,6 +146,7 @@ OUT_OF_LINE void entry_call(struct vcpu *vcpu)
 		hypercall_put_off(vcpu);
 		dispatch(vcpu->core);
 	}
+	WCET_POINT(call_fits);
 	if (hypercall(vcpu) == DONE) {
 		vcpu->context.guest.pc += INSTRUCTION_SIZE;
 	}
@@ -193,18 +195,28 @@ OUT_OF_LINE static enum outcome other_trap(struct vcpu *vcpu, uint64_t esr)
 	}
 }
 
+/* A traced call looks at the clock itself. Any other HVC is already behind the guest. */
+static _Noreturn void put_off_trap(struct vcpu *vcpu, uint64_t esr)
+{
+	if (ESR_EC(esr) == EC_HVC64) {
+		if (trace_is_on(vcpu) && (esr == ESR_HVC_0)) {
+			WCET_ONLY_IF(trace);
+			entry_call(vcpu);
+		}
+		vcpu->context.guest.pc -= INSTRUCTION_SIZE;
+	}
+	dispatch(vcpu->core);
+}
+
 MEASURED_PATH void entry_trap(struct vcpu *vcpu, uint64_t esr)
 {
 	uint64_t class = ESR_EC(esr);
 	enum outcome outcome = REFUSED;
 
-	/* A traced call looks at the clock itself. Any other HVC is already behind the guest. */
-	if (UNLIKELY(!vcpu_step_fits(vcpu)) && (esr != ESR_HVC_0)) {
-		if (class == EC_HVC64) {
-			vcpu->context.guest.pc -= INSTRUCTION_SIZE;
-		}
-		dispatch(vcpu->core);
+	if (UNLIKELY(!vcpu_step_fits(vcpu))) {
+		put_off_trap(vcpu, esr);
 	}
+	WCET_POINT(trap_fits);
 	if (BOARD_HAS_ERRATUM_834220 && (class == EC_DATA_ABORT) &&
 	    errata_fault_is_false(&vcpu->context, esr)) {
 		outcome = REPEAT;

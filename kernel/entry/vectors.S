@@ -10,6 +10,7 @@
 #include <context.h>
 #include <gic_registers.h>
 #include <partita/abi.h>
+#include <wcet.h>
 
 #define SMCCC_64_BIT 30
 #define NZCV_C 2
@@ -94,15 +95,20 @@
 	stp	x2, x3, [sp, #CONTEXT_X(2)]
 	move_address x2, BOARD_GICH_ADDRESS
 	move_address x3, BOARD_GICC_ADDRESS
+	WCET_DEVICE()
 	ldr	w0, [x2, #GICH_ELRSR]
 	ldr	x1, [sp, #CONTEXT_DIRECT_LISTS]
 	tst	x0, x1
+	WCET_DEVICE()
 	ldr	w0, [x3, #GICC_IAR]
 	b.eq	1f
 	and	x1, x0, #0x3ff			/* without an SGI's sender */
 	find_direct_entry x1
 	cbz	x1, 1f
+	WCET_POINT(direct_delivery)
+	WCET_DEVICE()
 	str	w1, [x2, #GICH_LR]
+	WCET_DEVICE()
 	str	w0, [x3, #GICC_EOIR]
 	dsb	sy				/* both, before the guest can end the interrupt */
 	ldp	x2, x3, [sp, #CONTEXT_X(2)]
@@ -121,6 +127,7 @@
 	b.eq	interrupt
 	find_direct_entry x0
 	cbz	x1, interrupt
+	WCET_POINT(direct_delivery)
 	msr	ich_lr0_el2, x1
 	msr	icc_eoir1_el1, x0
 	ldp	x0, x1, [sp, #CONTEXT_X(0)]
@@ -138,6 +145,7 @@ function vectors
 
 /* SP may be anything here, so take this core's stack afresh. */
 kernel_fault:
+	WCET_EXEMPT(kernel_fault)
 	mrs	x0, tpidr_el2
 	mov	sp, x0
 	b	entry_kernel_fault
@@ -198,6 +206,7 @@ unfinished_call:
 	.text				/* it outgrows its place */
 #endif
 quick_call:
+	WCET_POINT(quick_call_look)
 	isb				/* or the counter may be read early */
 	.if	BOARD_MISREADS_COUNTER
 	str	x6, [sp, #CONTEXT_X(6)]
@@ -212,6 +221,7 @@ quick_call:
 	sub	w4, w0, w5
 	ccmp	w4, #CONFIG_PORT_CALLS, #NZCV_C, lo
 	b.hs	call
+	WCET_POINT(quick_call_fits)
 	move_pairs stp, 0, 3
 	move_pairs stp, 6, 11
 	stp	x29, x30, [sp, #CONTEXT_X(29)]

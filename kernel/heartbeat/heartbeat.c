@@ -3,6 +3,7 @@
 #include <config.h>
 #include <machine.h>
 #include <watchdog_timer.h>
+#include <wcet.h>
 
 /* The longest from one beat to the next. It is 0 before the blob has been checked, and with no watchdog to
  * feed. */
@@ -54,6 +55,7 @@ void heartbeat_begin(void)
 
 OUT_OF_LINE static void beat(unsigned core, uint64_t now)
 {
+	WCET_ONLY_IF(heartbeat);
 	STORE_RELEASE(&overdue_at[core], now + (2U * period));
 	if (core != config()->feeding_core) {
 		return;

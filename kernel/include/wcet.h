@@ -1,14 +1,15 @@
 /*
- * Marks for the worst-case analysis. Each is a statement that makes no instruction, only a record in a section
- * that is not loaded. On the host each fact is checked as it is passed. docs/timing-analysis.md has the rules.
+ * Marks for the worst-case analysis. Each is a statement that makes no instruction, only a record in a
+ * section that is not loaded. On the host each fact is checked as it is passed. docs/timing-analysis.md has
+ * the rules.
  *
  * WCET_LOOP(name, most)                 Until it is next passed, WCET_TURN(name) is passed at most so often.
  * WCET_LOOP_BY(name, parameter, more)   The same, for a parameter of the description plus a constant.
+ * WCET_WAIT(name)                       The same, for a loop that waits for a time. It counts for one turn.
  * WCET_TURN(name)                       In the loop's body, or in whatever else is counted.
  * WCET_AT_MOST(value, most)             An unsigned value is at most this constant.
  * WCET_ONLY_IF(parameter)               This is reached only if the parameter is not 0.
  * WCET_POINT(name)                      A place at which paths can begin or end, or which they avoid.
- * WCET_WAIT()                           In the body of a loop that waits for a time. It counts for one turn.
  * WCET_EXEMPT(reason)                   No partition runs after this, so what follows needs no bound.
  *
  * In assembly they are written alike, and belong to the next instruction, however that is reached. There
@@ -34,7 +35,7 @@
 #define WCET_AT_MOST(value, most) wcet_mark at_most, value, -, (most)
 #define WCET_ONLY_IF(parameter) wcet_mark only_if, -, parameter
 #define WCET_POINT(name) wcet_mark point, name
-#define WCET_WAIT() wcet_mark wait
+#define WCET_WAIT(name) wcet_mark wait, name, -, 1
 #define WCET_EXEMPT(reason) wcet_mark exempt, reason
 #define WCET_DEVICE() wcet_mark device
 
@@ -54,7 +55,7 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 #define WCET_AT_MOST(value, most) wcet_at_most((value), (most), __FILE__, __LINE__)
 #define WCET_ONLY_IF(parameter) wcet_at_most(1U, wcet_parameter(#parameter), __FILE__, __LINE__)
 #define WCET_POINT(name) ((void)0)
-#define WCET_WAIT() ((void)0)
+#define WCET_WAIT(name) wcet_loop(#name, UINT64_MAX)
 #define WCET_EXEMPT(reason) ((void)0)
 
 #elif defined(__aarch64__) && !defined(__FRAMAC__) && !defined(__CPROVER__)
@@ -71,7 +72,7 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 	__asm__ volatile inline(WCET_RECORD("at_most %x1 %c2") : : "i"(most), "r"((value) + 0U), "i"(sizeof((value) + 0U)))
 #define WCET_ONLY_IF(parameter) WCET_MARK("only_if - " #parameter, 0)
 #define WCET_POINT(name) WCET_MARK("point " #name " -", 0)
-#define WCET_WAIT() WCET_MARK("wait - -", 0)
+#define WCET_WAIT(name) WCET_MARK("wait " #name " -", 1)
 #define WCET_EXEMPT(reason) WCET_MARK("exempt " #reason " -", 0)
 
 #else
@@ -82,7 +83,7 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 #define WCET_AT_MOST(value, most) ((void)0)
 #define WCET_ONLY_IF(parameter) ((void)0)
 #define WCET_POINT(name) ((void)0)
-#define WCET_WAIT() ((void)0)
+#define WCET_WAIT(name) ((void)0)
 #define WCET_EXEMPT(reason) ((void)0)
 
 #endif

@@ -7,6 +7,7 @@
 #include "object/partition.h"
 #include "smp/smp.h"
 #include "time/time.h"
+#include <wcet.h>
 
 /*
  * The decision is one word, so that one compare-and-swap makes it: the last frame that has been
@@ -59,6 +60,7 @@ static uint64_t propose(const struct core *core, uint64_t decided)
 	if (plan == last->plan) {
 		return (core->position.frame << PLACE_BITS) | PLACE_OF(decided);
 	}
+	WCET_ONLY_IF(several_plans);
 	proposals[place] = (struct plan_change){
 		.serial = serial,
 		.frame = core->position.frame,
@@ -75,10 +77,13 @@ OUT_OF_LINE static void follow(struct core *core, uint64_t decided)
 {
 	uint64_t copied = 0;
 
+	WCET_ONLY_IF(several_plans);
+	WCET_LOOP(change_copied, 2);
 	do {
+		WCET_TURN(change_copied);
 		copied = decided;
 		core->position.change = *proposal_named_by(copied);
-		/* A later change may be overwriting it. There is one decision in a frame, so this ends. */
+		/* A later change may be overwriting it. A frame has one decision, and outlasts two copies. */
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		decided = LOAD_ACQUIRE(&decision);
 	} while (decided != copied);
@@ -93,7 +98,9 @@ static void announce(uint64_t decided)
 {
 	uint32_t plan = proposal_named_by(decided)->plan;
 
+	WCET_LOOP_BY(core_kicked, kicks, 0);
 	for (uint32_t cores = config_plan(plan)->woken_cores; cores != 0U; cores &= cores - 1U) {
+		WCET_TURN(core_kicked);
 		smp_kick_if(lowest_member(cores), true);
 	}
 }
@@ -185,7 +192,9 @@ uint64_t plan_last_entered(uint32_t plans)
 {
 	uint64_t latest = 0;
 
+	WCET_LOOP_BY(plan_entered, plans, 0);
 	for (; plans != 0U; plans &= plans - 1U) {
+		WCET_TURN(plan_entered);
 		latest = greater(latest, last_entered[lowest_member(plans)]);
 	}
 	return latest;
@@ -195,7 +204,9 @@ uint64_t plan_ticks_spent(uint32_t plans)
 {
 	uint64_t ticks = 0;
 
+	WCET_LOOP_BY(plan_timed, plans, 0);
 	for (; plans != 0U; plans &= plans - 1U) {
+		WCET_TURN(plan_timed);
 		ticks += ticks_spent[lowest_member(plans)];
 	}
 	return ticks;

@@ -6,6 +6,7 @@
 #include "partitions/partitions.h"
 #include "watchdog/watchdog.h"
 #include <gic.h>
+#include <wcet.h>
 
 MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 {
@@ -34,6 +35,7 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 /* Within the switch, so that a partition that the change leaves alone still starts on its tick. */
 OUT_OF_LINE static void catch_up_with_plan(const struct core *core, struct vcpu *vcpu, uint64_t first)
 {
+	WCET_ONLY_IF(catching_up);
 	vcpu->plan_serial = plan_last_change(core)->serial;
 	if (plan_has_entry_due(vcpu->partition)) {
 		work_add(vcpu, WORK(ENTER_PLAN));
@@ -41,6 +43,7 @@ OUT_OF_LINE static void catch_up_with_plan(const struct core *core, struct vcpu 
 	if (!watchdog_is_on(vcpu->partition)) {
 		return;
 	}
+	WCET_ONLY_IF(watchdog);
 	watchdog_thaw(vcpu);
 	if ((vcpu->slots_begun == 0U) && (vcpu->pending_work == WORK(WATCHDOG))) {
 		watchdog_start(vcpu, first);

@@ -14,6 +14,7 @@ from partita.emit.pristine import place_images
 from partita.layout.headers import kernel_headers
 from partita.model.profile import Profile
 from partita.read.board import read_board
+from partita.wcet.parameters import parameters_of
 
 HERE = Path(__file__).parent
 KERNEL = resources.KERNEL
@@ -62,7 +63,7 @@ def build_program(
     def compile_source(source):
         output = work / f"{source.parent.name}-{source.stem}.o"
         own_flags = kernel_flags if source.is_relative_to(kernel) else ()
-        commands = [[compiler, *flags, *own_flags, *includes, "-c", source, "-o", output]]
+        commands = [[compiler, *flags, *own_flags, *includes, "-DWCET_CHECKED", "-c", source, "-o", output]]
         if source.is_relative_to(kernel):  # So that a test can clear the kernel's variables, as a boot does.
             commands.append(["objcopy", "--rename-section", ".bss=kernel_state", output])
         make(output, commands)
@@ -74,9 +75,11 @@ def build_program(
 
 
 def write_system(description, output):
-    """In the form that mock_load reads: three sizes, the blob and the pristine images."""
+    """In the form that mock_load reads: three sizes, the blob, the pristine images and the marks' parameters."""
     system = pipeline.load(description)
     loads = {partition.name: load_partition(partition, PROGRAM, lambda: None) for partition in system.partitions}
     images = place_images(system, loads)
     blob = make_blob(system, images).contents
-    output.write_bytes(struct.pack("<3Q", len(blob), images.window, len(images.contents)) + blob + images.contents)
+    sizes = struct.pack("<3Q", len(blob), images.window, len(images.contents))
+    parameters = "".join(f"{name} {value}\n" for name, value in parameters_of(system).items())
+    output.write_bytes(sizes + blob + images.contents + parameters.encode())

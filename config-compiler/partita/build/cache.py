@@ -10,6 +10,7 @@ from partita.build.fingerprints import contents_under, digest, stamps_under, tre
 from partita.build.locking import locked
 from partita.build.toolchain import Toolchain
 from partita.build.toolchain_stamp import toolchain_stamp
+from partita.wcet import annotation
 
 Inputs = Iterable[str | bytes]
 Maker = Callable[[Path], None]
@@ -80,5 +81,5 @@ def _seal(folder: Path, name: str) -> bytes:
 
 @functools.cache
 def _recipes() -> str:
-    """This package says how everything is made."""
-    return tree_digest(*sorted(Path(__file__).parent.glob("*.py")))
+    """This package says how everything is made, but for what it has the kernel's assembly pass through."""
+    return tree_digest(*sorted(Path(__file__).parent.glob("*.py")), Path(annotation.__file__))

@@ -10,8 +10,11 @@ from partita.build import stack_depth
 from partita.build.fingerprints import stamp
 from partita.build.stack_depth import CallGraph
 from partita.build.toolchain import Argument, Toolchain, find_program, run_program
+from partita.wcet.annotation import annotate
 
 VARIABLE = "PARTITA_KERNEL_CC"
+
+_ASSEMBLY, _OPTIMISED = "optimised.s", "optimised.o"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,16 @@ class Gcc:
         # Only so does GCC take a relocatable link for the whole program, and inline what has one caller.
         whole = ("-fwhole-program", "-fno-use-linker-plugin", "-flinker-output=exec")
         prelink = ("-r", *whole, "-flto-partition=one", f"-frandom-seed={output}")
-        run_program(self.program, *flags, *prelink, *objects, "-o", output, folder=work)
+        run_program(self.program, *flags, *prelink, "-save-temps", *objects, "-o", output, folder=work)
+        # That link is made again, from the annotated assembly and the debugging data that it left.
+        (assembly,) = work.glob(f"{output}.*.s")
+        _annotate(assembly, work)
+        self.toolchain.run("gcc", *_machine(flags), "-c", _ASSEMBLY, "-o", _OPTIMISED, folder=work)
+        debugging = sorted(str(each.relative_to(work)) for each in work.rglob("*.debug.temp.o"))
+        _link(self.toolchain, objects, debugging, output, work)
+        for each in work.glob(f"{output}.*"):
+            if each.suffix != ".ci":
+                each.unlink()
 
     def call_graph(self, work: Path) -> CallGraph:
         return stack_depth.from_gcc("".join(path.read_text(encoding="utf-8") for path in sorted(work.rglob("*.ci"))))
@@ -56,7 +68,6 @@ class Clang:
     )
     NO_TABLES: ClassVar[tuple[str, ...]] = ()
     _TARGET: ClassVar[str] = "--target=aarch64-none-elf"
-    _OPTIMISED: ClassVar[str] = "optimised.o"
 
     def compile(self, source: str, flags: Sequence[str], work: Path) -> None:
         command: list[Argument] = [*flags, "-c", source, "-o", f"{source}.o"]
@@ -65,21 +76,36 @@ class Clang:
         else:
             run_program(self.program, self._TARGET, "-Wno-unused-command-line-argument", *command, folder=work)
 
-    def optimise(self, objects: Sequence[str], _flags: Sequence[str], output: str, work: Path) -> None:
+    def optimise(self, objects: Sequence[str], flags: Sequence[str], output: str, work: Path) -> None:
         """LLD takes only a whole link for the whole program. Of that link, just the optimised C is kept."""
         linker = run_program(self.program, "-print-prog-name=ld.lld").strip()
         whole = ("--unresolved-symbols=ignore-all", "--noinhibit-exec", "--no-warnings", "--entry=reset")
-        kept = (f"--lto-obj-path={self._OPTIMISED}", "-o", "unused.elf")
-        run_program(find_program(linker, "lld-19"), *whole, *objects, *kept, folder=work)
-        (work / "unused.elf").unlink()
-        assembled = (each for each in objects if each.endswith(".S.o"))
-        self.toolchain.run("ld", "-r", self._OPTIMISED, *assembled, "-o", output, folder=work)
+        run_program(find_program(linker, "lld-19"), *whole, *objects, "--lto-emit-asm", "-o", "whole", folder=work)
+        (assembly,) = work.glob("whole*")
+        _annotate(assembly, work)
+        run_program(self.program, self._TARGET, *_machine(flags), "-c", _ASSEMBLY, "-o", _OPTIMISED, folder=work)
+        _link(self.toolchain, objects, (), output, work)
 
     def call_graph(self, work: Path) -> CallGraph:
-        return stack_depth.from_code(self.toolchain.run("objdump", "-dr", self._OPTIMISED, folder=work))
+        return stack_depth.from_code(self.toolchain.run("objdump", "-dr", _OPTIMISED, folder=work))
 
 
 KernelCompiler = Gcc | Clang
+
+
+def _machine(flags: Sequence[str]) -> list[str]:
+    return [each for each in flags if each.startswith(("-march=", "-ffile-prefix-map=", "-g"))]
+
+
+def _annotate(assembly: Path, work: Path) -> None:
+    (work / _ASSEMBLY).write_text(annotate(assembly.read_text(encoding="utf-8")), encoding="utf-8")
+    assembly.unlink()
+
+
+def _link(toolchain: Toolchain, objects: Sequence[str], debugging: Sequence[str], output: str, work: Path) -> None:
+    assembled = (each for each in objects if each.endswith(".S.o"))
+    toolchain.run("ld", "-r", _OPTIMISED, *assembled, *debugging, "-o", output, folder=work)
+    (work / _ASSEMBLY).unlink()
 
 
 def find_kernel_compiler(toolchain: Toolchain) -> KernelCompiler:

@@ -24,14 +24,22 @@ def link_system(
     (work / "images.s").write_text(_IMAGES_SOURCE, encoding="utf-8")
     compile_flags = ("-std=gnu11", "-ffreestanding", "-Wall", "-Werror", "-I", kernel.headers)
     toolchain.run("gcc", *compile_flags, "-c", "config.c", "images.s", folder=work)
-    script = (f"-Wl,--defsym=IMAGES_ADDRESS={images.memory.address:#x}", "-T", kernel.linker_script)
-    objects = (kernel.object, "config.o", "images.o")
-    flags = (*_LINK_FLAGS, *ERRATA_FLAGS, *script)
-    toolchain.run("gcc", *flags, *objects, *kernel.link_flags, "-o", "system.elf", folder=work)
+    _link(toolchain, kernel, ("config.o", "images.o"), images.memory.address, work / "system.elf")
     _check_section(work / "system.elf", ".config", blob_address, blob.contents)
     _check_section(work / "system.elf", ".images", images.memory.address, images.contents)
     write_kernel_checksum(work / "system.elf")
     toolchain.run("objcopy", "-O", "binary", "system.elf", "system.img", folder=work)
+
+
+def link_kernel_alone(toolchain: Toolchain, kernel: Kernel, elf: Path) -> None:
+    """Its code and constants are those of every system that it is linked into."""
+    _link(toolchain, kernel, (), 0, elf)
+
+
+def _link(toolchain: Toolchain, kernel: Kernel, objects: tuple[str, ...], images_address: int, elf: Path) -> None:
+    script = (f"-Wl,--defsym=IMAGES_ADDRESS={images_address:#x}", "-T", kernel.linker_script)
+    flags = (*_LINK_FLAGS, *ERRATA_FLAGS, *script)
+    toolchain.run("gcc", *flags, kernel.object, *objects, *kernel.link_flags, "-o", elf.name, folder=elf.parent)
 
 
 def write_kernel_checksum(elf: Path) -> None:

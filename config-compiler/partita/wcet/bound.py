@@ -16,7 +16,7 @@ class Limit:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Bound:
+class Budget:
     name: str
     what: str
     """For a message, as in "a step"."""

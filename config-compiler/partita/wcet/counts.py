@@ -1,25 +1,14 @@
-"""What is counted along a path, and what the analysis of one finds."""
+"""What the analysis of a path finds."""
 
 from typing import NamedTuple
 
+from partita.layout.costs import Counts
+
 LINE_SIZE = 64
-
-
-class Counts(NamedTuple):
-    """How many of each there are, or else the price of one."""
-
-    instructions: int = 0
-    accesses: int = 0
-    """Instructions that load, store or maintain memory, other than a device's."""
-    code_lines: int = 0
-    data_lines: int = 0
-    device_accesses: int = 0
-    barriers: int = 0
-    """With address translations, and the maintenance of TLBs and instruction caches."""
-
+INSTRUCTION_SIZE = 4
 
 INSTRUCTIONS = Counts(instructions=1)
-"""The prices at which a path's cost is its length."""
+"""As prices, for one of each count: those at which a path's cost is its length."""
 
 
 class Stretch(NamedTuple):
@@ -27,6 +16,10 @@ class Stretch(NamedTuple):
 
     address: int
     instructions: int
+
+    @property
+    def addresses(self) -> range:
+        return range(self.address, self.address + INSTRUCTION_SIZE * self.instructions, INSTRUCTION_SIZE)
 
 
 class Worst(NamedTuple):

@@ -29,6 +29,11 @@ def _most_heard(system: System) -> int:
     return max(Counter(bell.listener for bell in system.doorbells).values(), default=0)
 
 
+def _turns_frames(system: ResolvedSystem) -> bool:
+    """Whether a cyclic core has anything to do between two frames."""
+    return len(system.plans) > 1 or bool(system.description.hardware_watchdog or system.description.trace)
+
+
 PARAMETERS = {
     "plans": Parameter(limits.PLANS, lambda system: len(system.plans)),
     "several_plans": Parameter(1, lambda system: len(system.plans) > 1),
@@ -37,6 +42,10 @@ PARAMETERS = {
     ),
     "watchdog": Parameter(1, lambda system: any(each.watchdog_ticks for each in system.partitions)),
     "heartbeat": Parameter(1, lambda system: bool(system.description.hardware_watchdog)),
+    "frames_turned": Parameter(1, _turns_frames),
+    "catching_up": Parameter(
+        1, lambda system: len(system.plans) > 1 or any(each.watchdog_ticks for each in system.partitions)
+    ),
     "runs": Parameter(limits.RUNS, lambda system: max((len(each.runs) for each in system.cores), default=0)),
     "deadlines": Parameter(
         1, lambda system: any(each.scheduler is Scheduler.DEADLINE for each in system.description.cores)

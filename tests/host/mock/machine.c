@@ -35,6 +35,7 @@ void mock_load(const char *path)
 	memset(mock.mapped, RUBBISH, sizes.before_images);
 	CHECK(fread(mock.blob, sizes.blob, 1, file) == 1);
 	CHECK(fread(mock.mapped + sizes.before_images, sizes.images, 1, file) == 1);
+	mock_read_parameters(file);
 	fclose(file);
 	mock.frequency = config()->counter_frequency;
 	mock.now = POWER_ON_TICK;

@@ -8,6 +8,7 @@
 #include "object/core.h"
 #include "object/partition.h"
 #include <setjmp.h>
+#include <stdio.h>
 
 /* Reports what no machine or test would accept, and ends the process. */
 _Noreturn void mock_fail(const char *file, int line, const char *what);
@@ -79,6 +80,9 @@ extern struct mock_machine mock;
 
 /* Takes what building.py wrote. All other memory holds rubbish. */
 void mock_load(const char *path);
+/* For the kernel's marks. A case that alters the blob says what that makes of a parameter. */
+void mock_read_parameters(FILE *file);
+void mock_set_parameter(const char *name, uint64_t value);
 void mock_map(struct mock_page page);
 
 /* ---- cores.c ---- */
