@@ -6,6 +6,7 @@ test it later. A loop is run turn by turn. If it ends that way its bound is prov
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from partita.wcet.blocks import Block, Loop, Vertex
@@ -30,15 +31,39 @@ _MOST_CASES = 24
 """At one place."""
 
 
-@dataclass(eq=False, slots=True)
+class Step(NamedTuple):
+    item: Block | Mark
+    successors: list[int]
+    calls: list[tuple["Run", list[int]]]
+    exits: list[int]
+
+
+@dataclass(eq=False)
 class Run:
-    """Its first node is the entry."""
+    """Its first node is the entry. Every edge leads to a later node, or to a loop's head."""
 
     items: list[Block | Mark] = field(default_factory=list)
     edges: list[tuple[int, int]] = field(default_factory=list)
     calls: list[tuple[int, "Run", list[int]]] = field(default_factory=list)
     """The node that calls, the callee, and the node to which each of its exits returns."""
     exits: list[tuple[list[int], Frozen]] = field(default_factory=list)
+
+    @cached_property
+    def heads(self) -> set[int]:
+        return {target for source, target in self.edges if target <= source}
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The same, by node."""
+        steps = [Step(item, [], [], []) for item in self.items]
+        for source, target in self.edges:
+            steps[source].successors.append(target)
+        for node, callee, returns in self.calls:
+            steps[node].calls.append((callee, returns))
+        for index, (nodes, _) in enumerate(self.exits):
+            for node in nodes:
+                steps[node].exits.append(index)
+        return steps
 
 
 class _Arrival(NamedTuple):
@@ -50,6 +75,8 @@ class Runs:
     def __init__(self, routines: Routines) -> None:
         self.routines = routines
         self._known: dict[tuple[Routine, int, Frozen], Run] = {}
+        self.marks: dict[Mark, Mark] = {}
+        """Equal ones are made the same."""
         self.marked_turns: dict[str, int] = defaultdict(int)
         """By a loop's name, as many turns as are worth trying: beyond them its mark is as good."""
         for mark in (each for marks in routines.image.marks.values() for each in marks if each.kind is Kind.LOOP):
@@ -81,7 +108,7 @@ class _Runner:
 
     def _add(self, item: Block | Mark, predecessors: list[int]) -> int:
         node = len(self._run.items)
-        self._run.items.append(item)
+        self._run.items.append(self._runs.marks.setdefault(item, item) if type(item) is Mark else item)
         self._run.edges += [(each, node) for each in predecessors]
         return node
 
@@ -111,7 +138,7 @@ class _Runner:
     def _run_loop(self, loop: Loop) -> None:
         if loop.members.isdisjoint(self._arrivals):
             return
-        if loop not in self._endless:
+        if loop not in self._endless and not self._gives_way(loop):
             before = self._checkpoint()
             if self._unroll(loop):
                 return
@@ -119,13 +146,17 @@ class _Runner:
             self._endless.add(loop)
         self._run_as_cycle(loop)
 
+    def _gives_way(self, loop: Loop) -> bool:
+        """Paths end at its look at the clock, so its turns need no bound, and copies of them would only take room."""
+        return any(map(self._routine.reads_clock_at, loop.members)) and not implied_marks(loop)
+
     def _unroll(self, loop: Loop) -> bool:
         own = (each.item for each in loop.body if isinstance(each, Vertex))
         marked = [
             self._runs.marked_turns[each.name] for each in own if isinstance(each, Mark) and each.kind is Kind.TURN
         ]
         most_nodes, seen = len(self._run.items) + _MOST_NODES, []
-        for _ in range(min(max(marked, default=MOST_TURNS), MOST_TURNS) + 1):
+        for _ in range(min(max(marked, default=_FEW_TURNS if implied_marks(loop) else MOST_TURNS), MOST_TURNS) + 1):
             self._run_all(loop.body)
             if loop.head not in self._arrivals:
                 return True

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from partita.wcet.blocks import Block
+from partita.wcet.errors import UnboundedError
 from partita.wcet.execution import Run, Runs
 from partita.wcet.image import Image, Kind, Mark
 from partita.wcet.instructions import UNMASKING
@@ -12,13 +13,15 @@ from partita.wcet.state import State
 
 VECTORS = 16
 
+Nodes = tuple[int, ...]
+
 
 @dataclass
 class Graph:
     """Nodes are numbers. Every run of the kernel is a walk from one of `roots`, to an `eret` or an exemption."""
 
     items: list[Block | Mark] = field(default_factory=list)
-    successors: list[list[int]] = field(default_factory=list)
+    successors: list[Nodes] = field(default_factory=list)
     roots: list[int] = field(default_factory=list)
     points: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     loop_bounds: dict[str, set[tuple[str, int]]] = field(default_factory=lambda: defaultdict(set))
@@ -38,18 +41,19 @@ def build_graph(image: Image) -> Graph:
 
 
 class _Expander:
+    """It works backwards, so that two nodes with the same block and the same future become one."""
+
     def __init__(self, image: Image) -> None:
         self._image, self._runs, self._graph = image, Runs(Routines(image)), Graph()
-        self._never_returning: dict[Run, int] = {}
+        self._nodes: dict[tuple[int, Nodes], int] = {}
+        self._copies: dict[tuple[Run, tuple[Nodes, ...], Nodes], Nodes] = {}
 
     def expand_vectors(self) -> Graph:
         graph = self._graph
         for number in sorted(set(range(VECTORS)) - {OWN_ERROR_VECTOR}):
             for address in self._image.vectors(number):
-                graph.roots.append(root := self._copy(self._run_from(address)))
-                graph.items[root] = Mark(address, Kind.POINT, f"vector:{number}")
-        for node in [node for node, item in enumerate(graph.items) if point_of(item) == UNMASKING]:
-            self._let_an_error_in(node)
+                root = Mark(address, Kind.POINT, f"vector:{number}")
+                graph.roots.append(self._add(root, self._copy(self._run_from(address), ())))
         for node, item in enumerate(graph.items):
             if isinstance(item, Mark):
                 if name := point_of(item):
@@ -59,33 +63,46 @@ class _Expander:
         return graph
 
     def _run_from(self, address: int) -> Run:
-        return self._runs.of(self._runs.routines.at(address), 0, State())
+        run = self._runs.of(self._runs.routines.at(address), 0, State())
+        if run.exits:
+            raise UnboundedError("a vector returns to an unknown place", address)
+        return run
 
-    def _let_an_error_in(self, node: int) -> None:
-        graph, onward = self._graph, self._graph.successors[node].copy()
-        for address in self._image.vectors(OWN_ERROR_VECTOR):
-            graph.successors[node].append(first := self._copy(self._run_from(address)))
-            for each in range(first, len(graph.items)):
-                if point_of(graph.items[each]) == "eret":
-                    graph.items[each], graph.successors[each] = Mark(graph.items[each].address, Kind.POINT), onward
+    def _add(self, item: Block | Mark, successors: Nodes) -> int:
+        self._graph.items.append(item)
+        self._graph.successors.append(successors)
+        return len(self._graph.items) - 1
 
-    def _copy(self, run: Run) -> int:
-        """Returns the node of its entry, from which the others count."""
-        successors, first = self._graph.successors, len(self._graph.items)
-        self._graph.items += run.items
-        successors += [[] for _ in run.items]
-        for source, target in run.edges:
-            successors[first + source].append(first + target)
-        for node, callee, returns in run.calls:
-            entry = self._copy(callee) if callee.exits else self._shared(callee)
-            successors[first + node].append(entry)
-            for (leaving, _), resumed in zip(callee.exits, returns, strict=True):
-                for each in leaving:
-                    successors[entry + each].append(first + resumed)
-        return first
+    def _copy(self, run: Run, returns: tuple[Nodes, ...], after_eret: Nodes = ()) -> Nodes:
+        """`returns` is what follows each of its exits, and `after_eret` a handler that goes back to the kernel."""
+        if (key := (run, returns, after_eret)) not in self._copies:
+            self._copies[key] = self._copy_afresh(*key)
+        return self._copies[key]
 
-    def _shared(self, run: Run) -> int:
-        """What never returns needs no context."""
-        if run not in self._never_returning:
-            self._never_returning[run] = self._copy(run)
-        return self._never_returning[run]
+    def _copy_afresh(self, run: Run, returns: tuple[Nodes, ...], after_eret: Nodes) -> Nodes:
+        steps = run.steps
+        copies: dict[int, Nodes] = {node: (self._add(steps[node].item, ()),) for node in run.heads}
+        for node in reversed(range(len(steps))):
+            item, following, calls, exits = steps[node]
+            onward = [copies[each] for each in following]
+            if calls or exits:
+                onward += [self._copy(callee, tuple(copies[each] for each in to)) for callee, to in calls]
+                onward += [returns[each] for each in exits]
+            successors = onward[0] if len(onward) == 1 else tuple(sorted({each for some in onward for each in some}))
+            if type(item) is Mark and item.kind is Kind.POINT:
+                if not item.name or (after_eret and item.name == "eret"):
+                    copies[node] = successors if not item.name else after_eret
+                    continue
+                if item.name == UNMASKING:
+                    successors += self._error_handlers(successors)
+            if node in run.heads:
+                self._graph.successors[copies[node][0]] = successors
+            else:
+                if (key := (id(item), successors)) not in self._nodes:
+                    self._nodes[key] = self._add(item, successors)
+                copies[node] = (self._nodes[key],)
+        return copies[0]
+
+    def _error_handlers(self, onward: Nodes) -> Nodes:
+        runs = map(self._run_from, self._image.vectors(OWN_ERROR_VECTOR))
+        return tuple(each for run in runs for each in self._copy(run, (), onward))

@@ -1,6 +1,7 @@
 """The kernel's functions, and which of their values can decide a branch. No others are followed."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from partita.wcet.arithmetic import Effect, loss
 from partita.wcet.blocks import FlowBuilder, Loop, Vertex, in_order
@@ -31,7 +32,7 @@ class Slice:
     effects: dict[Vertex, list[Effect]]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Routine:
     vertices: list[Vertex]
     order: list[Vertex | Loop]
@@ -45,6 +46,15 @@ class Routine:
 
     def needs(self, wanted: int) -> int:
         return self.slice(wanted).before[self.vertices[0]] & _SHARED_WITH_CALLERS
+
+    @cached_property
+    def reads_clock(self) -> bool:
+        return any(map(self.reads_clock_at, self.vertices))
+
+    def reads_clock_at(self, vertex: Vertex) -> bool:
+        if callee := self.callees.get(vertex):
+            return callee.returns and callee.reads_clock
+        return isinstance(vertex.item, Mark) and vertex.item.name == "clock"
 
     def lost_in_call(self, vertex: Vertex) -> int:
         callee = self.callees[vertex]
