@@ -8,6 +8,7 @@
 #include "padding/padding.h"
 #include "partitions/partitions.h"
 #include "scheduler/scheduler.h"
+#include "watchdog/watchdog.h"
 #include <wcet.h>
 
 /* A scheduled core's own come first. So while one of them lives, none can time the halt of another core's. */
@@ -18,7 +19,8 @@ static const struct partition *watched(const struct core *core, uint32_t index)
 	return (index < own) ? scheduler_vcpu(core, index)->partition : partition_at(index - own);
 }
 
-/* It looks at one partition in a step. */
+/* It looks at one partition in a step. A watchdog may bring back one that it has passed, so it goes round
+ * twice. */
 static enum outcome halt_if_none_is_alive(struct core *core)
 {
 	uint32_t plan = plan_last_change(core)->plan;
@@ -28,8 +30,16 @@ static enum outcome halt_if_none_is_alive(struct core *core)
 		return DONE;
 	}
 	WCET_POINT(none_sleeps);
-	if (core->first_alive < (scheduler_vcpu_count(core) + config()->partitions.count)) {
-		if (partition_is_alive(watched(core, core->first_alive), plan)) {
+
+	uint32_t count = scheduler_vcpu_count(core) + config()->partitions.count;
+	bool again = watchdog_may_be_on() && (core->first_alive >= count);
+	uint32_t index = again ? (core->first_alive - count) : core->first_alive;
+
+	if (index < count) {
+		if (partition_is_alive(watched(core, index), plan)) {
+			if (again) {
+				core->first_alive = 0;
+			}
 			return DONE;
 		}
 		core->first_alive++;

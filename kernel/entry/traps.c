@@ -245,7 +245,7 @@ MEASURED_PATH void entry_trap(struct vcpu *vcpu, uint64_t esr)
 
 void entry_guest_error(struct vcpu *vcpu)
 {
-	work_add(vcpu, WORK(REPORT_ERROR));
+	health_note_error(vcpu);
 	dispatch(vcpu->core);
 }
 

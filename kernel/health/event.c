@@ -129,10 +129,10 @@ void health_propagate(struct vcpu *vcpu)
 	}
 }
 
-/* The action may have raised another event. */
+/* The action may have raised another event, or an SError may be waiting. */
 void health_note_handled(struct vcpu *vcpu)
 {
-	STORE_RELEASE(&vcpu->report.unhandled, work_has(vcpu, WORK(ACT)));
+	STORE_RELEASE(&vcpu->report.unhandled, work_has(vcpu, WORK(ACT) | WORK(REPORT_ERROR)));
 }
 
 void health_note_stop(struct vcpu *vcpu)
@@ -143,6 +143,5 @@ void health_note_stop(struct vcpu *vcpu)
 
 bool health_has_unhandled_event(const struct vcpu *vcpu)
 {
-	return ((LOAD_ACQUIRE(&vcpu->pending_work) & WORK(REPORT_ERROR)) != 0U) ||
-	       LOAD_ACQUIRE(&vcpu->report.unhandled);
+	return LOAD_ACQUIRE(&vcpu->report.unhandled);
 }

@@ -13,6 +13,13 @@ void health_raise_from_outside(struct vcpu *vcpu, enum part_event event);
 
 void health_raise_damaged_image(struct vcpu *vcpu);
 
+/* For an SError, which a later step raises. From now on no core ends the system for want of work. */
+static inline void health_note_error(struct vcpu *vcpu)
+{
+	STORE_RELEASE(&vcpu->report.unhandled, true);
+	work_add(vcpu, WORK(REPORT_ERROR));
+}
+
 /* The two calls by which a partition raises an event on itself. */
 int64_t health_raise_error(struct vcpu *vcpu, uint32_t code, struct guest_address message, uint64_t pc);
 int64_t health_raise_caught(struct vcpu *vcpu, uint64_t kind, uint64_t pc, uint64_t address);

@@ -27,7 +27,7 @@ struct core {
 	struct vcpu *loaded;    /* whose registers the core holds */
 	struct vcpu *masked;    /* whose devices it has masked, until that is known to have taken effect */
 	bool is_writing_masks;  /* see routing/routing.c */
-	uint32_t first_alive;   /* no partition before this one has anything left to run */
+	uint32_t first_alive;   /* those before it had nothing left to run when it last looked */
 	uint64_t charged_until; /* by a dynamic scheduler; 0 before its first choice */
 	uint64_t preemption_threshold; /* a vCPU's claim below this is worth a kick. Always 0 on a cyclic
 					  core. */

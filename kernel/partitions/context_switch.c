@@ -1,4 +1,5 @@
 #include "companion/companion.h"
+#include "health/health.h"
 #include "interrupts/interrupts.h"
 #include "modes/modes.h"
 #include "object/core.h"
@@ -28,7 +29,7 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 		}
 	}
 	if (machine_take_error()) {
-		work_add(vcpu, WORK(REPORT_ERROR));
+		health_note_error(vcpu);
 	}
 }
 

@@ -33,7 +33,7 @@ static void vcpu_stop(struct vcpu *vcpu)
 	work_remove(vcpu, ~LASTING_WORK);
 	work_add(vcpu, WORK(STAY_OFF));
 	if (machine_take_error()) {
-		work_add(vcpu, WORK(REPORT_ERROR));
+		health_note_error(vcpu);
 	}
 	if (watchdog_misses(vcpu->partition)) {
 		work_add(vcpu, WORK(WATCHDOG));

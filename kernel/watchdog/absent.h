@@ -2,6 +2,11 @@
 #ifndef WATCHDOG_ABSENT_H
 #define WATCHDOG_ABSENT_H
 
+static inline bool watchdog_may_be_on(void)
+{
+	return false;
+}
+
 static inline bool watchdog_is_on(const struct partition *partition)
 {
 	(void)partition;

@@ -12,6 +12,11 @@
 #include "watchdog/absent.h"
 #else
 
+static inline bool watchdog_may_be_on(void)
+{
+	return true;
+}
+
 static inline bool watchdog_is_on(const struct partition *partition)
 {
 	return partition->config->watchdog_ticks != 0U;
