@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # That compiler brings the sanitizers with it.
 PYTHON_PACKAGES := ca-certificates python3-venv python3-dev gcc libc6-dev
 RUN_PACKAGES := $(PYTHON_PACKAGES) gcc-aarch64-linux-gnu picolibc-aarch64-linux-gnu qemu-system-arm
-TEST_PACKAGES := git make device-tree-compiler u-boot-qemu g++ g++-aarch64-linux-gnu cmake pkg-config clangd gdb-multiarch
+TEST_PACKAGES := git make device-tree-compiler u-boot-qemu g++ g++-aarch64-linux-gnu cmake pkg-config clang clangd gdb-multiarch
 LINT_PACKAGES := clang-format clang-tidy cppcheck shellcheck libc6-dev-arm64-cross
 PROOF_PACKAGES := frama-c-base why3 cvc4 z3
 FUZZ_PACKAGES := clang libclang-rt-dev
@@ -77,6 +77,11 @@ bench-planning: setup
 
 prove: setup-prove
 	PYTHONPATH=tests $(BIN)/python -m checks.proofs.prove
+
+.PHONY: prove-ordering
+prove: prove-ordering
+prove-ordering: setup
+	PYTHONPATH=tests $(BIN)/python -m checks.ordering
 
 .PHONY: prove-reproducible
 prove: prove-reproducible
