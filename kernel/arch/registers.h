@@ -148,7 +148,7 @@
 #define EC_SYSTEM_REGISTER 0x18U
 #define EC_INSTRUCTION_ABORT 0x20U
 #define EC_DATA_ABORT 0x24U
-#define ESR_HVC_0 (EC_HVC64 << ESR_EC_SHIFT | ESR_IL)
+#define ESR_HVC_0 ((EC_HVC64 << ESR_EC_SHIFT) | ESR_IL)
 #define ESR_IMMEDIATE(esr) FIELD(esr, 0, 16)
 
 /* The syndrome of an abort. */

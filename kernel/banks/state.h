@@ -9,7 +9,7 @@
 #define BANK_BLOCKS (32U * GIC_WORDS / CONFIG_BANK_SIZE)
 #define BANK_RANKINGS 2
 /* The rest of a further bank's state holds its direct entries. */
-#define BANK_ROOM (CONFIG_BANK_STATE_SIZE - CONFIG_BANK_SIZE * sizeof(uint64_t))
+#define BANK_ROOM (CONFIG_BANK_STATE_SIZE - (CONFIG_BANK_SIZE * sizeof(uint64_t)))
 
 /* Sets of banks, which stand to them as a bank's own sets do to its virqs. */
 struct bank_ranking {

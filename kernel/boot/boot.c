@@ -78,7 +78,7 @@ static void init_partition(unsigned index, enum part_start_reason reason)
 	}
 	companion_init(partition);
 	partition_reset(partition);
-	if (partition->config->loads_late) {
+	if (partition->config->loads_late != 0U) {
 		partition->needs_loading = true;
 		loader_begin(partition->vcpus[0], WORK(LOAD));
 		work_add(partition->vcpus[0], WORK(START));

@@ -30,7 +30,7 @@ int64_t introspect_identity(const struct vcpu *vcpu, struct guest_address destin
 	};
 
 	call_give_way(vcpu);
-	memcpy(record.name, partition->config->name, sizeof(record.name));
+	(void)memcpy(record.name, partition->config->name, sizeof(record.name));
 	return guest_write_record(vcpu, destination, &record, sizeof(record));
 }
 
@@ -68,7 +68,7 @@ int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct gue
 	unsigned count = 0;
 
 	call_give_way(vcpu);
-	memcpy(record.name, described->name, sizeof(record.name));
+	(void)memcpy(record.name, described->name, sizeof(record.name));
 	for (uint64_t index = skipped;
 	     (index < described->interrupt_count) && (count < LENGTH(record.interrupts)); index++) {
 		const struct config_interrupt *each =
@@ -144,7 +144,7 @@ int64_t introspect_timing(const struct vcpu *vcpu, uint64_t plan, struct guest_a
 	};
 
 	call_give_way(vcpu);
-	memcpy(record.name, config_plan(index)->name, sizeof(record.name));
+	(void)memcpy(record.name, config_plan(index)->name, sizeof(record.name));
 	return guest_write_record(vcpu, destination, &record, sizeof(record));
 }
 

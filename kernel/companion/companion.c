@@ -57,7 +57,7 @@ static void enter(struct vcpu *vcpu, struct companion *companion, uint64_t flags
 {
 	uint64_t *x = vcpu->context.guest.x;
 
-	memcpy(companion->guest_general, &vcpu->context.guest, GENERAL_SIZE);
+	(void)memcpy(companion->guest_general, &vcpu->context.guest, GENERAL_SIZE);
 	vcpu->visit = (struct companion_visit){.is_inside = true};
 	if (!machine_enter_companion(&vcpu->context, &companion->guest_space, &companion->space)) {
 		flags |= COMPANION_IS_UNCACHED;
@@ -151,7 +151,7 @@ MEASURED_PATH void companion_return(struct vcpu *vcpu)
 	companion->wake_at = lesser(companion->wake_at, x[3]);
 	companion->is_taken = false;
 	vcpu->visit.is_inside = false;
-	memcpy(&vcpu->context.guest, companion->guest_general, GENERAL_SIZE);
+	(void)memcpy(&vcpu->context.guest, companion->guest_general, GENERAL_SIZE);
 	machine_leave_companion(&vcpu->context, &companion->guest_space);
 	if (UNLIKELY(vcpu->visit.has_missed_flush)) {
 		machine_invalidate_guest_code();

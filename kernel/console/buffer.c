@@ -45,7 +45,7 @@ IN_LINE static bool copy_text(const struct vcpu *vcpu, uint8_t *destination, con
 		return (machine_copy(&vcpu->context, destination, text, size) == 0U) &&
 		       !call_must_give_way(vcpu);
 	}
-	memcpy(destination, text, size);
+	(void)memcpy(destination, text, size);
 	return true;
 }
 

@@ -16,7 +16,7 @@
 /* The call's ticket holds its phase, and above that how many whole chunks of its text that phase has done. */
 #define CHUNK_SIZE CONSOLE_STAGED_MAX
 #define PHASES 4U
-#define LONGEST_TEXT (BIT(CALL_TICKET_BITS) / PHASES * CHUNK_SIZE - CHUNK_SIZE)
+#define LONGEST_TEXT ((BIT(CALL_TICKET_BITS) / PHASES * CHUNK_SIZE) - CHUNK_SIZE)
 
 enum phase {
 	CHECKING,

@@ -9,8 +9,8 @@
 /* Text that a call has handed over, and that has yet to go into a line. A NUL follows it. */
 struct console_staging {
 	union {
-		uint8_t bytes[CONSOLE_STAGED_MAX + 1];
-		uint64_t words[CONSOLE_STAGED_MAX / sizeof(uint64_t) + 1];
+		uint8_t bytes[CONSOLE_STAGED_MAX + 1U];
+		uint64_t words[(CONSOLE_STAGED_MAX / sizeof(uint64_t)) + 1U];
 	};
 	uint32_t next;
 	uint32_t end;

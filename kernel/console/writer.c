@@ -191,7 +191,7 @@ static uint32_t write_piece(struct vcpu *vcpu, const uint8_t *bytes, uint32_t pl
 	if ((size == 0U) || (writer->sequence_length != 0U) || input_is_on(vcpu->partition)) {
 		return put(vcpu, writer, *bytes) ? 1 : 0;
 	}
-	memcpy(&writer->line.text[writer->line.length], bytes, size);
+	(void)memcpy(&writer->line.text[writer->line.length], bytes, size);
 	writer->line.length += size;
 	return size;
 }

@@ -44,7 +44,7 @@
 #define CR2_PRIVATE_TLB BIT(2) /* a guest's broadcast invalidations must not reach it */
 #define GBPA_ABORT BIT(20)
 #define GBPA_UPDATE BIT(31)
-#define STRTAB_TWO_LEVELS (BIT(16) | CONFIG_STREAM_SPLIT << 6)
+#define STRTAB_TWO_LEVELS (BIT(16) | (CONFIG_STREAM_SPLIT << 6))
 #define QUEUE_OVERFLOW BIT(31)
 
 #define COMMAND_INVALIDATE_STREAMS 0x04
@@ -143,7 +143,7 @@ static bool empty_caches(uint8_t *command_queue)
 	};
 
 	_Static_assert(LENGTH(commands) == COMMANDS_WRAP, "they fill the queue");
-	memcpy(command_queue, commands, sizeof(commands));
+	(void)memcpy(command_queue, commands, sizeof(commands));
 	smmu_share(command_queue, sizeof(commands));
 	BARRIER("dsb sy");
 	write32(CMDQ_PROD, COMMANDS_WRAP);

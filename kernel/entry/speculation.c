@@ -17,7 +17,7 @@
 #define PSCI_1_0 0x10000
 #define CORTEX_A57 0x4100d070
 #define CORTEX_A77 0x4100d0d0
-#define MIDR_REVISION(midr) (FIELD(midr, 20, 4) << 4 | FIELD(midr, 0, 4)) /* r1p2 is 0x12 */
+#define MIDR_REVISION(midr) ((FIELD(midr, 20, 4) << 4) | FIELD(midr, 0, 4)) /* r1p2 is 0x12 */
 
 /* The one that firmware_vectors calls. All cores have the same firmware. */
 FOR_ASSEMBLY uint32_t firmware_workaround;

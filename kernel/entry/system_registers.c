@@ -43,7 +43,7 @@ static bool is_constant(uint64_t esr)
 
 OUT_OF_LINE static enum outcome emulate_read(struct vcpu *vcpu, uint64_t esr)
 {
-	uint64_t value = (ESR_ENCODING(esr) == ICC_SRE_EL1) ? ICC_SRE_FIXED : 0;
+	uint64_t value = (ESR_ENCODING(esr) == ICC_SRE_EL1) ? ICC_SRE_FIXED : 0U;
 
 	if (is_id_register(esr)) {
 		value = features_guest_id_register(ESR_CRM(esr), ESR_OP2(esr));

@@ -31,7 +31,7 @@ int32_t speculation_workaround_state(uint32_t workaround);
 #define CONFINED(index, count) (index)
 #define AWAIT_CHECKS() ((void)0)
 #define WORKAROUND_STATE(workaround) \
-	((workaround) == SMCCC_ARCH_WORKAROUND_2 ? WORKAROUND_NEVER_NEEDED : WORKAROUND_NOT_NEEDED_HERE)
+	(((workaround) == SMCCC_ARCH_WORKAROUND_2) ? WORKAROUND_NEVER_NEEDED : WORKAROUND_NOT_NEEDED_HERE)
 #endif
 
 #endif

@@ -78,7 +78,7 @@ bool input_hides(struct partition *partition, uint8_t byte)
 
 	if (byte == ESCAPE) {
 		input->escape = AFTER_ESCAPE;
-	} else if (((was == AFTER_ESCAPE) && byte == '[') ||
+	} else if (((was == AFTER_ESCAPE) && (byte == '[')) ||
 		   ((was == IN_CONTROL_SEQUENCE) && (byte >= ' ') && (byte <= '?'))) {
 		input->escape = IN_CONTROL_SEQUENCE;
 	} else {

@@ -10,7 +10,7 @@
 #include <gic_registers.h>
 #include <speculation.h>
 
-#define ROUTE_AT_RESET (BOARD_GIC_VERSION == 2 ? BIT(0) : 0U)
+#define ROUTE_AT_RESET ((BOARD_GIC_VERSION == 2) ? BIT(0) : 0U)
 
 void vgic_init(struct vcpu *vcpu)
 {

@@ -28,7 +28,7 @@ void health_log_add(const struct vcpu *vcpu)
 		.vcpu = (uint8_t)vcpu->number,
 		.message_length = report->message_length,
 	};
-	memcpy(entry->message, report->message, report->message_length);
+	(void)memcpy(entry->message, report->message, report->message_length);
 	STORE_RELEASE(&log->events, log->events + 1U);
 }
 
@@ -80,7 +80,7 @@ int64_t health_log_status(const struct vcpu *reader, uint64_t number, struct gue
 	};
 
 	call_give_way(reader);
-	memcpy(status.name, partition->config->name, sizeof(status.name));
+	(void)memcpy(status.name, partition->config->name, sizeof(status.name));
 	call_give_way(reader);
 	for (unsigned vcpu = 0; vcpu < partition->vcpu_count; vcpu++) {
 		status.slot_overruns += LOAD_ACQUIRE(&partition->vcpus[vcpu]->context.late_entries);

@@ -256,6 +256,6 @@ OUT_OF_LINE int64_t guest_read_text(const struct vcpu *vcpu, char *text, struct 
 		}
 	}
 	call_give_way(vcpu);
-	memset(text + length, 0, most - length);
+	(void)memset(text + length, 0, most - length);
 	return (int64_t)length;
 }

@@ -51,11 +51,11 @@ enum alarm {
 };
 
 /* Nothing sets the alarm of a subject that the kernel lacks. */
-#define ALARMS_IN_USE                                                                       \
-	(BIT(ALARM_CONSOLE) | PROFILE_HAS_WATCHDOG * BIT(ALARM_WATCHDOG) |                  \
-	 PROFILE_HAS_SHARING * BIT(ALARM_DOORBELL) | PROFILE_HAS_INPUT * BIT(ALARM_INPUT) | \
-	 PROFILE_HAS_THROTTLE * BIT(ALARM_THROTTLE) | BOARD_CONTROLS_DMA * BIT(ALARM_DMA) | \
-	 PROFILE_HAS_COMPANION * BIT(ALARM_COMPANION))
+#define ALARMS_IN_USE                                                                           \
+	(BIT(ALARM_CONSOLE) | (PROFILE_HAS_WATCHDOG * BIT(ALARM_WATCHDOG)) |                    \
+	 (PROFILE_HAS_SHARING * BIT(ALARM_DOORBELL)) | (PROFILE_HAS_INPUT * BIT(ALARM_INPUT)) | \
+	 (PROFILE_HAS_THROTTLE * BIT(ALARM_THROTTLE)) | (BOARD_CONTROLS_DMA * BIT(ALARM_DMA)) | \
+	 (PROFILE_HAS_COMPANION * BIT(ALARM_COMPANION)))
 
 enum power {
 	POWER_OFF,

@@ -35,7 +35,7 @@ void partition_take_action(struct vcpu *vcpu)
 	struct config_response response = health_response(vcpu);
 
 	/* First, so that no core sees the partition halted and nothing left to run. */
-	if (response.changes_plan) {
+	if (response.changes_plan != 0U) {
 		plan_request(response.plan);
 	}
 	switch (response.action) {

@@ -159,7 +159,7 @@ static enum port_answer get_at_once(struct vcpu *vcpu, const struct config_port 
 		return fail(vcpu, PART_E_EMPTY);
 	}
 	if (UNLIKELY((message.size > capacity) ||
-		     (kind == CONFIG_PORT_QUEUING && (message.size > port->at_once_size)) ||
+		     ((kind == CONFIG_PORT_QUEUING) && (message.size > port->at_once_size)) ||
 		     !guest_write_at_once(vcpu, buffer, message.bytes, message.size))) {
 		return decline(vcpu);
 	}

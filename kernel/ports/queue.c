@@ -35,7 +35,7 @@ uint32_t queue_length(const struct queue *queue, uint32_t depth)
 	uint32_t head = LOAD_ACQUIRE(&queue->head);
 	uint32_t tail = LOAD_ACQUIRE(&queue->tail);
 
-	return (tail >= head) ? (tail - head) : (tail + (depth + 1U - head));
+	return (tail >= head) ? (tail - head) : (tail + ((depth + 1U) - head));
 }
 
 uint32_t queue_untold_drops(const struct queue *queue)

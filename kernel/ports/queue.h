@@ -13,7 +13,7 @@ struct queue {
 	uint32_t tail;
 	uint32_t dropped;
 	const void *filler; /* the transfer that is filling the entry at the tail, if any */
-	uint8_t rest_of_cache_line[CONFIG_STATE_ALIGNMENT - 2 * sizeof(uint32_t) - sizeof(void *)];
+	uint8_t rest_of_cache_line[CONFIG_STATE_ALIGNMENT - (2U * sizeof(uint32_t)) - sizeof(void *)];
 	/* The receiver's. */
 	uint32_t head;
 	uint32_t dropped_and_told;

@@ -126,10 +126,10 @@ static uint32_t hash_names(void)
 
 static void print(unsigned core, struct trace_record record)
 {
-	uint64_t words[4] = {lines_printed++ << 8 | core};
+	uint64_t words[4] = {(lines_printed++ << 8) | core};
 
 	record.tick = clock_guest_time(record.tick);
-	memcpy(&words[1], &record, sizeof(record));
+	(void)memcpy(&words[1], &record, sizeof(record));
 	line_add_number(&output, KERNEL_PREFIX "trace: v", FORMAT_VERSION, 10);
 	for (unsigned index = 0; index < LENGTH(words); index++) {
 		line_add_number(&output, " ", words[index], 16);
