@@ -12,7 +12,7 @@ from partita_verify.vocabulary import compile_schemas
 INSTALLATION = Installation(
     resources.SCHEMAS,
     resources.BOARDS,
-    costs.CONSTANTS,
+    {bound.constant: tuple(counts) for bound, counts in costs.SHIPPED.items()},
 )
 
 

@@ -11,6 +11,7 @@ from partita_verify import values
 from partita_verify.dma_ranges import DmaRanges, read_dma_ranges
 from partita_verify.kernel_devices import read_kernel_pages
 from partita_verify.pci import Function, Pci, read_pci
+from partita_verify.prices import read_prices
 from partita_verify.processor import (
     Defence,
     read_defence,
@@ -55,6 +56,7 @@ class Board:
     cores: int
     frequency: int
     instruction_time: Fraction
+    prices: list[Fraction]
     defence: Defence | None
     timer_property: str | None
     has_psci: bool
@@ -182,6 +184,7 @@ def read_board(system: Node, schemas: Path, boards: Path) -> Board:
         cores=len(root.all("Core")),
         frequency=root.get("counterFrequency", values.hertz),
         instruction_time=read_instruction_time(root),
+        prices=read_prices(root),
         defence=read_defence(root),
         timer_property=read_timer_property(root),
         has_psci=root.choice("psci", FLAGS, "true"),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from partita_verify import schedule
+from partita_verify import schedule, values
 from partita_verify.arena import check_arena
 from partita_verify.blob import Blob, first_nonzero
 from partita_verify.channels import check_ports
@@ -17,6 +17,7 @@ from partita_verify.examination import Examination
 from partita_verify.findings import DamageError, Finding, Subject, UnusableDescriptionError
 from partita_verify.memory import check_memory
 from partita_verify.partitions import SYSTEM_ENDINGS, check_partition, find_partitions
+from partita_verify.prices import Bounds, path_lengths
 from partita_verify.pristine import Digest, PristineImages, check_first_contents, digest
 from partita_verify.profile import check_profile
 from partita_verify.programs import check_programs
@@ -25,11 +26,11 @@ from partita_verify.resources import check_resources
 
 @dataclass(frozen=True)
 class Installation:
-    """The data that ships with the tool. `path_lengths` holds the format's constants that count instructions."""
+    """The data that ships with the tool. `bounds` are those on the kernel's paths, as the format lists them."""
 
     schemas: Path
     boards: Path
-    path_lengths: Mapping[str, int]
+    bounds: Bounds
 
 
 @dataclass
@@ -51,7 +52,8 @@ class Verifier:
     def __init__(self, file: Path, installation: Installation, text: str | None = None) -> None:
         """Raises UnusableDescriptionError."""
         self.description = Description(file, installation.schemas, installation.boards, text)
-        self.path_lengths = installation.path_lengths
+        board, margin = self.description.board, self.description.root.get("pathMargin", values.percentage, "0%")
+        self.path_lengths = path_lengths(installation.bounds, board.instruction_time, board.prices, margin)
 
     def verify(
         self, image: bytes, compiled: Mapping[str, Path], kernel: str | None = None, linked: bytes | None = None

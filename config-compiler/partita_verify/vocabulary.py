@@ -21,7 +21,7 @@ _NODES: Vocabulary = {
 
 SYSTEM: Vocabulary = {
     "System": (
-        "name board switchTime counterFrequency onFailure profile",
+        "name board switchTime pathMargin counterFrequency onFailure profile",
         (
             "Partition SamplingChannel QueuingChannel Plan On Core Reserved Trace FlowPolicy SharedMemory Doorbell"
             " Clock Bypass HardwareWatchdog Cable"
@@ -95,7 +95,10 @@ SYSTEM: Vocabulary = {
 _GIC_REGIONS = "Distributor Redistributors CpuInterface VirtualControl VirtualCpuInterface"
 BOARD: Vocabulary = {
     "Board": (
-        "format name counterFrequency instructionTime measuredOn psci",
+        (
+            "format name counterFrequency instructionTime measuredOn psci memoryAccessTime cacheLineTime"
+            " deviceAccessTime barrierTime"
+        ),
         (
             "Memory Reserved Core Gic Timers Uart Watchdog Device Pci Cache Processor Qemu Clock Devices Smmu Bypass"
             " Random"

@@ -8,7 +8,8 @@ from partita.verifying import INSTALLATION
 from tool.verify.peripherals import BOARD, XML
 from tool.verify.specimen import built_in_board, said
 
-TIME, LENGTHS = 'instructionTime="16ns"', INSTALLATION.path_lengths
+TIME = 'instructionTime="16ns"'
+LENGTHS = {name: counts[0] for name, counts in INSTALLATION.bounds.items()}
 LOOP = LENGTHS["DEFENCE_INSTRUCTIONS"] + LENGTHS["HISTORY_LOOP_INSTRUCTIONS"]
 UART = re.search("<Uart [^>]*>", BOARD)[0]
 

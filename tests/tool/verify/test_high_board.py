@@ -67,7 +67,7 @@ def test_other_watchdog_fails(built, new, words):
         ('"100ms"', '"89ms"', "less than three major frames"),
         ('"100ms"', '"100ms" bootTimeout="688s"', "cannot count such a timeout"),
         ('<HardwareWatchdog timeout="100ms"/>', "", "throttle_ticks is"),
-        ('<HardwareWatchdog timeout="100ms"/>', "", f"should be {INSTALLATION.path_lengths['SWITCH_INSTRUCTIONS']}\n"),
+        ('<HardwareWatchdog timeout="100ms"/>', "", f"should be {INSTALLATION.bounds['SWITCH_INSTRUCTIONS'][0]}\n"),
         ('address="0xb001000"', 'address="0x40000000000" at="0xb001000"', "beyond the physical addresses"),
     ],
 )
