@@ -6,7 +6,8 @@ void shared_memory_load(bool preserved)
 {
 	const struct config_shared *areas = config_records(config()->shared);
 
-	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
+	for (uint32_t index = 0; index < config()->shared.count; index++) {
+		const struct config_shared *area = &areas[index];
 		uint8_t *memory = machine_mapped(area->memory);
 
 		if (area->keep && preserved) {
@@ -27,7 +28,9 @@ void shared_memory_write_back(void)
 {
 	const struct config_shared *areas = config_records(config()->shared);
 
-	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
+	for (uint32_t index = 0; index < config()->shared.count; index++) {
+		const struct config_shared *area = &areas[index];
+
 		if (area->keep) {
 			machine_flush(machine_mapped(area->memory), area->size);
 		}
@@ -39,7 +42,9 @@ uint32_t shared_memory_checksum(void)
 	const struct config_shared *areas = config_records(config()->shared);
 	uint32_t checksum = 0;
 
-	for (const struct config_shared *area = areas; area < (areas + config()->shared.count); area++) {
+	for (uint32_t index = 0; index < config()->shared.count; index++) {
+		const struct config_shared *area = &areas[index];
+
 		if (area->keep) {
 			checksum = machine_crc32_after(machine_mapped(area->memory), area->size, checksum);
 		}
