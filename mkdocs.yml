@@ -88,6 +88,7 @@ nav:
       - requirements.md
       - testing.md
       - proofs.md
+      - proof-assumptions.md
       - memory-ordering.md
       - misra.md
       - performance.md

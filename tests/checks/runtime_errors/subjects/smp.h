@@ -1,0 +1,39 @@
+/* kernel/smp, kernel/vcpus and kernel/heartbeat */
+
+#if PROFILE_HAS_SMP
+CONTRACT(smp_start)
+{
+	REQUIRES(index < CONFIG_MAX_CORES && IS_IN_USE(index));
+	CALL;
+}
+
+CONTRACT(smp_stop_self)
+{
+	CALL;
+	ENSURES(false);
+}
+#endif
+
+#if PROFILE_HAS_VCPUS
+CONTRACT(vcpu_request)
+{
+	REQUIRES((unsigned)request <= REQUEST_COMPANION);
+	CALL;
+}
+#endif
+
+#if BOARD_WATCHDOG_COUNT != 0
+CONTRACT(heartbeat_in_frame)
+{
+	REQUIRES(core < SMP_MOST_CORES);
+	CALL;
+}
+
+CONTRACT(heartbeat_in_choice)
+{
+	REQUIRES(core < SMP_MOST_CORES);
+	CALL;
+}
+
+FAULT(heartbeat_in_choice, "period == 0", "period == 1");
+#endif
