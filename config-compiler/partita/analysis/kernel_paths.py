@@ -90,7 +90,7 @@ class KernelPaths:
 
     @property
     def notification(self) -> int:
-        return self._alarm + self.length(Bound.UPDATE)
+        return self._collecting + self.length(Bound.UPDATE)
 
     @property
     def _entry(self) -> int:
@@ -101,7 +101,9 @@ class KernelPaths:
         for_gic = self.length(Bound.GICV2_DELIVERY) if isinstance(self.system.board.gic, GicV2) else 0
         short = self._entry + self.length(Bound.DELIVERY) + for_gic
         if self.system.description.trace:
-            return short + self.length(Bound.TRACED_DELIVERY)
+            # An interrupt of a further bank is settled in a step of its own, and listed in the next.
+            for_banks = self.length(Bound.STEP) if self.partition.further_banks else 0
+            return short + self.length(Bound.TRACED_DELIVERY) + for_banks
         # After any step, a dynamic scheduler takes the interrupt itself.
         takes_steps = self._alarms or self._call > self.piece
         return short + (self.length(Bound.LONG_DELIVERY) if self.is_dynamic and takes_steps else 0)
@@ -144,6 +146,12 @@ class KernelPaths:
         return self._entry + self.length(Bound.ALARM)
 
     @property
+    def _collecting(self) -> int:
+        """A ring makes it look at every doorbell that its partition hears."""
+        heard = sum(each.kind is ResourceKind.DOORBELL_IN for each in self.partition.resources)
+        return self._alarm + (self.length(Bound.EACH_DOORBELL) * max(heard - 1, 0) if self.number == 0 else 0)
+
+    @property
     def _console_alarm(self) -> int:
         return self._entry + self.length(Bound.CONSOLE_ALARM) + self._padding
 
@@ -166,7 +174,7 @@ class KernelPaths:
             # A lone vCPU has seen every kick, so its alarm finds nothing to do.
             total += self._alarm if len(self.partition.vcpus) > 1 else self._entry + self.length(Bound.IDLE_ALARM)
         if self.throttle_ticks:
-            total += self._alarm
+            total += self._collecting
         if self._watches_dma:
             total += whole_step
         if self.partition.companion:  # Its run for an access may be followed at once by one for a wake-up.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from partita.model.random import TRNG_FIRMWARE_INSTRUCTIONS
 
 FILE = Path(__file__).with_name("bounds.json")
+PATHS_FILE = FILE.with_name("longest_paths.json")
 
 _PARTS_TO_REACH_A_STEP = 6
 """An assumption: a guest's way to its call, and the kernel's from there to the step, take a sixth of a step."""
@@ -40,6 +41,7 @@ class Bound(Enum):
     GICV3_MASKING = "A scheduler's wait for a GICv3's masking"
     CHOICE = "A scheduler's choice and switch"
     EACH_RUN = "What each vCPU of the core adds to a choice"
+    EACH_WAKING = "What it adds again for devices, and again for several plans"
     CHARGED = "The part of a choice that comes out of a budget"
     TRACE = "What tracing adds to a switch or a choice"
     TRACED_ENTRY = "What tracing adds to the way into a slot"
@@ -66,7 +68,7 @@ class Bound(Enum):
     IDLE_ALARM = "An alarm with nothing to do"
     ALARM = "An alarm with a short step"
     CONSOLE_ALARM = "An alarm with the console's lines, until they give way"
-    EACH_DOORBELL = "What each deferred doorbell adds to a deferred ring's step"
+    EACH_DOORBELL = "What each doorbell adds to the step that looks at it"
     ENTRY = "From the end of the wait for a slot to the partition's first instruction"
 
     @property

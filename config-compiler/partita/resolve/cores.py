@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from partita.layout.constants import FAIR_SCALE, SHARE_BITS, Scheduler
 from partita.layout.costs import Bound
+from partita.model.board import Board
 from partita.model.quantities import Duration
-from partita.model.system import Core, Run, System
+from partita.model.system import Core, Partition, Run, System
 from partita.resolve.hardware_watchdog import heartbeat_ticks
 from partita.resolve.prices import length_of, time_of
 from partita.resolve.system import ResolvedCore, ResolvedRun
@@ -16,6 +17,7 @@ from partita.resolve.timing import (
     device_instructions,
     first_tick_from,
     heartbeat_instructions,
+    masking_instructions,
     resolve_timing,
     trace_instructions,
 )
@@ -24,16 +26,43 @@ DEFAULT_PERIOD = Duration(1_000_000)
 """What part_wait_next_slot waits for, in a vCPU with no period of its own."""
 
 
-def choice_time(system: System, core: Core) -> Duration:
-    """The longest that the core's scheduler takes to choose a vCPU and switch to it."""
-    instructions = length_of(system.board, Bound.CHOICE) + length_of(system.board, Bound.EACH_RUN) * len(core.runs)
-    instructions += defence_instructions_in_a_switch(system.board)
+def partitions_on(system: System, core: Core) -> list[Partition]:
     names = {run.partition for run in core.runs}
+    return [each for each in system.partitions if each.name in names]
+
+
+def choice_instructions(system: System, core: Core) -> int:
+    """The longest that the core's scheduler takes to choose a vCPU and switch to it."""
+    board, partitions, runs = system.board, partitions_on(system, core), len(core.runs)
+    total = length_of(board, Bound.CHOICE) + length_of(board, Bound.EACH_RUN) * runs
+    total += defence_instructions_in_a_switch(board) + trace_instructions(system) + heartbeat_instructions(system)
+    if board.gic.version == 2:
+        total += length_of(board, Bound.GICV2_SWITCH)
+    if any(each.watchdog for each in partitions):
+        total += length_of(board, Bound.WATCHDOG)
+    waking = length_of(board, Bound.EACH_WAKING) * runs
+    if (plans := len(system.plans)) > 1:
+        total += length_of(board, Bound.PLAN_CHANGE) + length_of(board, Bound.EACH_PLAN) * plans + waking
     # A sleeper's interrupts are unmasked once more, and masked again when one of them wakes it.
-    if for_devices := device_instructions(system.board, (each for each in system.partitions if each.name in names)):
-        wait = length_of(system.board, Bound.GICV3_MASKING) if system.board.gic.version == 3 else 0
-        instructions += 2 * for_devices + wait
-    return system.board.instruction_time * (instructions + trace_instructions(system) + heartbeat_instructions(system))
+    if for_devices := device_instructions(board, partitions):
+        total += 2 * for_devices + _wait_for_masking(board) + waking
+    return total
+
+
+def choice_time(system: System, core: Core) -> Duration:
+    return system.board.instruction_time * choice_instructions(system, core)
+
+
+def charged_instructions(system: System, core: Core) -> int:
+    """The part of a choice that falls within the time that a vCPU is charged for: into the guest, and out again."""
+    board = system.board
+    masking = max((masking_instructions(board, each) for each in partitions_on(system, core)), default=0)
+    for_devices = masking + _wait_for_masking(board) if masking else 0
+    return length_of(board, Bound.CHARGED) + defence_instructions(board) + trace_instructions(system) + for_devices
+
+
+def _wait_for_masking(board: Board) -> int:
+    return length_of(board, Bound.GICV3_MASKING) if board.gic.version == 3 else 0
 
 
 def beat_time(system: System, core: Core) -> Duration:
@@ -63,7 +92,7 @@ def resolve_cores(system: System) -> tuple[ResolvedCore, ...]:
 
 def _resolve_run(system: System, core: Core, run: Run) -> ResolvedRun:
     period = (run.period or DEFAULT_PERIOD).ticks(system.counter_frequency)
-    charged = time_of(system.board, Bound.CHARGED) + system.board.instruction_time * defence_instructions(system.board)
+    charged = system.board.instruction_time * charged_instructions(system, core)
     charged += _beats_within(system, core, run.period or DEFAULT_PERIOD)
     tail = resolve_timing(system).tail_ticks
     budget = first_tick_from(run.budget + charged, system.counter_frequency) + tail if run.budget else 0

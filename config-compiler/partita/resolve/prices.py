@@ -16,7 +16,9 @@ from partita.model.quantities import Duration
 PIECES_IN_A_STEP = 8
 """The kernel's guard time is this part of `step_ticks`."""
 
-_PARTS_OF_A_STEP = {Bound.GICV3_MASKING: 16, Bound.CHOICE: 10}
+MASKING_WAITS_IN_A_STEP = 16
+
+_PARTS_OF_A_STEP = {Bound.GICV3_MASKING: MASKING_WAITS_IN_A_STEP, Bound.CHOICE: 10}
 """The kernel takes these from `step_ticks` too: its wait for the GIC, and what it gives back to a preempted vCPU."""
 
 _LOWER_BOUNDS = (Bound.ENTRY, Bound.TRACED_ENTRY)

@@ -24,3 +24,5 @@ class Case:
     terms: Mapping[Bound, int]
     """How often each counts. The case sizes the last one, for what the others leave uncovered."""
     applies: Callable[[Board, Profile], bool] = _always
+    beside: int = 0
+    """The time of instructions that lie on no path and must fit too, as that of a wait."""
