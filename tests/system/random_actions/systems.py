@@ -6,6 +6,8 @@ from support import boot, build_guest, build_system, element, grant, on, partiti
 from support.descriptions import loopback
 
 from partita.emulation.command import TICKER
+from partita.emulation.devices import device_options
+from partita.pipeline import read_and_check
 from system.hostile.workloads import SEED
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -57,19 +59,20 @@ def _defaults():
     )
 
 
-def one_plan(**attributes):
+def one_plan(*devices, **attributes):
     """Within the profile `minimal`."""
     return system(
         *_defaults(),
         _keeper(),
         _player(
-            "boss", '<Device name="gpio"/>', _device(0, (40, 41, 63, 100, 200), "edge"), _device(1, (42,), "level")
+            "boss", *devices, '<Device name="gpio"/>', _device(0, (40, 41, 63, 100, 200), "edge"), _device(1, (42,), "level")
         ),
         _player(
             "primary",
             on("application-error", "cold-restart", limit=2, within="10ms", then="warm-restart"),
             on("stack-overflow", "warm-restart", limit=3, then="cold-restart"),
             on("deadline-miss", "propagate"),
+            grant("halt-system"),
         ),
         _player("stranger", on("application-error", "cold-restart"), console="off", load="late"),
         _channel("Queuing", "commands", _from("boss"), _to("primary"), depth=2),
@@ -108,7 +111,7 @@ def one_core(*more, **attributes):
         ),
         _player(
             "standby",
-            grant("switch-plan", plans="safe"),
+            *(grant("switch-plan", plans="safe"), grant("reset-system")),
             on("application-error", "warm-restart", plan="nominal"),
             on("stack-overflow", "halt"),
             watchdog="3ms",
@@ -175,13 +178,13 @@ _RUNS = {
 
 
 def cores(scheduler, *more, **attributes):
-    """Two cyclic cores and a dynamically scheduled one. Two partitions span them."""
+    """Two cyclic cores, a dynamically scheduled one and a dedicated one. Two partitions span them."""
     owners = (("urgent", 0), ("primary", 1), ("stranger", 0))
     runs = (
         element("Run", partition=name, vcpu=vcpu, **run)
         for (name, vcpu), run in zip(owners, _RUNS[scheduler], strict=True)
     )
-    revived = dict.fromkeys(("boss", "primary", "urgent"), "warm-restart") | {"stranger": "cold-restart"}
+    revived = dict.fromkeys(("boss", "primary", "urgent", "alone"), "warm-restart") | {"stranger": "cold-restart"}
     keeper = ("keeper", 0, 150)
     return system(
         *_defaults(),
@@ -221,6 +224,9 @@ def cores(scheduler, *more, **attributes):
         _bell("taken", "primary", "boss"),
         _bell("slow", "urgent", "stranger", minInterval="1ms"),
         element("Core", *runs, id=2, scheduler=scheduler),
+        _player("alone", _device(4, (46,), "level"), watchdog="4ms"),
+        _channel("Sampling", "news", _from("stranger"), _to("alone", interrupt="true"), size="64B"),
+        '<Core id="3" scheduler="dedicated"><Run partition="alone"/></Core>',
         _cores_plan(
             "nominal", (("boss", 0, 400), ("boss", 2, 300), keeper), (("boss", 1, 600), ("primary", 0, 400)), **revived
         ),
@@ -238,6 +244,7 @@ def build(folder, xml, ticks):
         "GIC_VERSION": 2 if "gicv2" in xml else 3,
         "IS_REVIVED": int("<OnEntry" in xml),
         "HAS_COMPANIONS": int("<Virtio" in xml),
+        "HAS_PCI": int("smmu" in xml),
     }
     flags = [f"-D{name}={value}UL" for name, value in constants.items()]
     folder.mkdir(parents=True, exist_ok=True)
@@ -246,11 +253,17 @@ def build(folder, xml, ticks):
     return build_system(folder, xml)
 
 
-def settings(xml):
-    """For `boot`."""
-    several = {"cores": 3, "options": TICKER} if "<Core" in xml else {}
-    return {"board": "qemu-virt-gicv2" if "gicv2" in xml else "qemu-virt", "seconds": 600, **several}
+def padded(xml):
+    """Any level brings a flow policy."""
+    return xml.replace("<Partition ", '<Partition secrecy="1" ')
 
 
-def play(folder, xml, ticks):
-    return boot(build(folder, xml, ticks), **settings(xml))
+def settings(folder, xml, options=(), **others):
+    """For `boot`, once the system is built."""
+    described = read_and_check(folder / "system.xml")[0]
+    options = (*options, *device_options(described, None, folder), *(TICKER if "<Core" in xml else ()))
+    return {"board": described.board.name, "cores": 4 if "<Core" in xml else 1, "options": options, "seconds": 40, **others}
+
+
+def play(folder, xml, ticks, **options):
+    return boot(build(folder, xml, ticks), **settings(folder, xml, **options))

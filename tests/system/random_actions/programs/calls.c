@@ -4,6 +4,7 @@
 #define PSCI 0x84000000
 #define PSCI_64 0xc4000000
 #define SMCCC 0x80000000
+#define WORKAROUNDS ONE_OF(SMCCC, SMCCC + 1, SMCCC + 0x8000, SMCCC + 0x7fff, SMCCC + 0x3fff)
 #define CPU_SUSPEND 1
 #define CPU_OFF 2
 #define CPU_ON 3
@@ -12,6 +13,7 @@
 #define SYSTEM_RESET 9
 #define FEATURES 10
 #define MOST_PORTS 8
+#define TOO_GREAT_A_STATUS 256
 
 static const uint64_t ending_calls = BIT(PART_CALL_RAISE_ERROR) | BIT(PART_CALL_REPORT_FAULT) |
 				     BIT(PART_CALL_EXIT) | BIT(PART_CALL_RESET_SYSTEM) |
@@ -46,7 +48,7 @@ static uint64_t place_text(const char *text, uint64_t length)
 	uint64_t place = one_in(8) ? RAM_END - below(length + 2) - 1 : SCRATCH + PAGE - below(2 * length + 2);
 
 	for (uint64_t index = 0; index <= length && place + index < RAM_END; index++)
-		((volatile char *)place)[index] = index == length ? 0 : text != NULL ? text[index] : 'm';
+		((volatile char *)place)[index] = index == length ? 0 : text != NULL ? text[index] : "mm\"\n"[index % 4];
 	return one_in(8) ? any_buffer() : place;
 }
 
@@ -56,7 +58,9 @@ void call_kernel(void)
 
 	if (ending_calls & BIT(number))
 		return;
-	if (one_in(3))
+	if (number == PART_CALL_HALT_SYSTEM)
+		hypercall(number, TOO_GREAT_A_STATUS, 0, 0);
+	else if (one_in(3))
 		hypercall(number, any_value(), any_value(), any_value());
 	else if (one_in(3))
 		hypercall(number, any_buffer(), any_buffer(), below(40));
@@ -115,14 +119,22 @@ void call_resource(void)
 		  below(4), any_value(), 0);
 }
 
+/* Whole and broken characters of each class that the console tells apart, or else a line with no end. */
 void write_text(void)
 {
-	volatile uint8_t *text = (uint8_t *)SCRATCH + PAGE - below(100);
-	uint64_t size = one_in(12) ? below(700) : below(40);
+	static const char *const pieces[] = {
+		"\n", "\n", "\r", "\t", "\b", "\a", "\x1b[1m", "\x1b", "\x7f", "\"", "\xc3\xa9", "\xc2\x85", "\xe2\x82\xac",
+		"\xe2\x80\xa8", "\xe2\x81\xa6", "\xed\xa0\x80", "\xf0\x9f\x99\x82", "\xf4\x90\x80\x80", "\xe0\x80\x80", "\xe2\x82", "\xff",
+	};
+	volatile char *text = (char *)SCRATCH + PAGE - below(100);
+	uint64_t size = one_in(8) ? below(1400) : below(40), first = one_in(4) ? 2 : 0;
 
-	for (unsigned count = 0; count < 8; count++)
-		text[below(size + 1)] =
-			(uint8_t)ONE_OF('\n', '\r', '\t', '\b', 0x1b, 0x7f, 0xc3, 0xa9, 0xc2, 0x85, 'a', 'b');
+	for (uint64_t index = 0; index < size; index += 8)
+		*(volatile uint64_t *)((uintptr_t)&text[index] & -8UL) = 0x7474747474747474;
+	for (uint64_t place = below(8); place < size; place += below(size / 4 + 1)) {
+		for (const char *piece = pieces[first + below(LENGTH(pieces) - first)]; *piece != 0; piece++)
+			text[place++] = *piece;
+	}
 	hypercall(PART_CALL_CONSOLE_WRITE, one_in(6) ? any_buffer() : (uintptr_t)text, size, 0);
 }
 
@@ -133,7 +145,8 @@ void raise_event(void)
 		hypercall(PART_CALL_EXIT, may_stop() && one_in(2) ? 0 : 1 + below(255), any_value(), 0);
 		break;
 	case 1:
-		hypercall(PART_CALL_RESET_SYSTEM, 0, 0, 0);
+		if (one_in(4))
+			hypercall(PART_CALL_RESET_SYSTEM, 0, 0, 0);
 		break;
 	case 2 ... 3:
 		hypercall(PART_CALL_REPORT_FAULT, PART_FAULT(below(8), below(5)), any_value(), any_value());
@@ -146,6 +159,8 @@ void raise_event(void)
 
 static uint64_t any_function(void)
 {
+	if (one_in(5))
+		return WORKAROUNDS;
 	return ONE_OF(PSCI, PSCI, PSCI_64, SMCCC, SMCCC + 0x7ff8, SMCCC + 0x3ff8, PART_QUERY_UID, PSCI + 16,
 		      0) +
 	       ONE_OF(0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 15);
@@ -159,7 +174,7 @@ void call_firmware(void)
 	if (number == PSCI + CPU_SUSPEND || number == PSCI + CPU_OFF || number == PSCI + CPU_ON ||
 	    number == PSCI + SYSTEM_OFF || number == PSCI + SYSTEM_RESET)
 		function = one_in(2) ? PSCI + FEATURES : SMCCC + 1;
-	call_by(one_in(3), function, one_in(2) ? any_function() : any_value(), below(2), any_value());
+	call_by(one_in(3), function, one_in(2) ? any_function() : one_in(2) ? WORKAROUNDS : any_value(), below(2), any_value());
 }
 
 void call_power(void)

@@ -72,7 +72,7 @@ static uint64_t any_intid(void)
 			   : ONE_OF(0, 1, 20, 21, 27, 30);
 }
 
-static uint64_t any_vcpu(void)
+static inline uint64_t any_vcpu(void)
 {
 	return one_in(4) ? below(vcpu_count) : READ_REGISTER(tpidr_el1);
 }
@@ -92,7 +92,7 @@ void switch_gic_on(void)
 {
 	uint64_t private = PRIVATE(READ_REGISTER(tpidr_el1));
 
-	WORD(GICD) = 0x13;
+	WORD(GICD) = one_in(8) ? below(4) : 0x13;
 	WORD(private + IGROUPR) = IRQ_GROUP;
 	WORD(private + ISENABLER) = one_in(2) ? UINT32_MAX : BIT(PART_INTID_VIRTUAL_TIMER);
 	WRITE_INTERFACE(pmr, 0xff);
@@ -112,16 +112,16 @@ void switch_gic_on(void)
 void access_device(void)
 {
 	const uint64_t frames[] = {GICD, GICD, REDISTRIBUTOR(below(vcpu_count + one_in(20))),
-				   PRIVATE(any_vcpu()), PART_CONSOLE_ADDRESS};
+				   PRIVATE(any_vcpu()), PART_CONSOLE_ADDRESS, HAS_PCI ? PART_PCI_ADDRESS + below(4) * 8 * PAGE : PART_CONSOLE_ADDRESS};
 	uint64_t frame = frames[below(LENGTH(frames))];
 	uint64_t offset = one_in(3)   ? below(0x50)
 			  : one_in(3) ? ONE_OF(0xfe0, 0xfe8, 0xff0, 0xffe8, 0xffd0)
 				      : below(PAGE);
 
-	if (frame == PART_CONSOLE_ADDRESS)
+	if (frame >= PART_CONSOLE_ADDRESS)
 		offset %= PAGE;
 	store(frame + (one_in(16) ? offset : offset & -4UL), any_value(),
-	      one_in(2) ? STORE_32 : STORE_32 + 5);
+	      one_in(2) ? STORE_32 : LOAD_32);
 }
 
 void drive_gic(void)
@@ -141,6 +141,9 @@ void drive_gic(void)
 		break;
 	case 4:
 		store(GICD + CPENDSGIR + below(32), random_bits(), STORE_8);
+		break;
+	case 5:
+		store(frame + (one_in(4) ? IPRIORITYR + (intid & -4UL) : array + intid / 32 * 4), 0, LOAD_32);
 		break;
 	default:
 		store(frame + array + intid / 32 * 4, one_in(3) ? random_bits() : BIT(intid % 32), STORE_32);
@@ -176,7 +179,9 @@ void signal_device(void)
 
 void drive_uart(void)
 {
-	if (one_in(3))
+	if (one_in(4))
+		store(PART_CONSOLE_ADDRESS + ONE_OF(0, 0x18, 0x18, 0x3c, 0x40), 0, LOAD_32);
+	else if (one_in(3))
 		store(PART_CONSOLE_ADDRESS + UARTIMSC + 4 * below(4), one_in(2) ? 0 : random_bits(),
 		      STORE_32);
 	else
@@ -241,6 +246,8 @@ void use_interface(void)
 		break;
 	case 8:
 		if (one_in(2))
+			WRITE_INTERFACE(sre, READ_INTERFACE(sre));
+		else if (one_in(2))
 			WRITE_INTERFACE(igrpen0, below(2));
 		else
 			WRITE_INTERFACE(igrpen1, !one_in(4));

@@ -56,6 +56,9 @@ access_by:
 	form	ldnp w1, w2, [x0]
 	form	.inst 0xb8004400	/* str w0, [x0], #4 */
 	form	.inst 0x28810001	/* stp w1, w0, [x0], #8 */
+	form	.inst 0x28810400	/* stp w0, w1, [x0], #8 */
+	form	.inst 0xb8404400	/* ldr w0, [x0], #4 */
+	form	stp w1, w1, [x0, #-4]
 	form	ldr q0, [x0]
 	form	str s0, [x0], #4
 	form	ldxr w1, [x0]
@@ -122,6 +125,8 @@ trap_by:
 	form	msr pmccfiltr_el0, x0
 	form	mrs x0, s3_1_c11_c0_2	/* the implementer's own */
 	form	msr s3_1_c15_c2_0, x0
+	form	mrs x0, s3_0_c0_c7_7
+	form	mrs x0, s3_0_c10_c4_7	/* LORID_EL1, which a later processor traps */
 	form	dc cisw, x0
 	form	dc isw, x0
 	form	dc csw, x0

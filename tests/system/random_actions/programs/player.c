@@ -88,7 +88,10 @@ static void approach_the_edge(void)
 static void wait(void)
 {
 	if (one_in(3)) {
-		part_hypercall(PART_CALL_WAIT_NEXT_SLOT, one_in(2) ? 0 : any_value(), 0, 0);
+		struct part_time_status status;
+
+		call(PART_CALL_TIME_STATUS, (uintptr_t)&status, 0, NULL);
+		call(PART_CALL_WAIT_NEXT_SLOT, one_in(2) ? 0 : status.token - below(2), 0, NULL);
 	} else {
 		switch_gic_on();
 		WRITE_REGISTER(cntv_tval_el0, below(4000));

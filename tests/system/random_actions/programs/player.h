@@ -69,14 +69,15 @@ void end_interrupt(uint64_t acknowledged);
 /* ---- forms.S ---- */
 
 #define PLAIN_FORMS 14
-#define FORMS 48
+#define FORMS 51
 #define STORE_8 0
 #define STORE_32 2
 #define STORE_64 3
+#define LOAD_32 7
 
 void access_by(uint64_t address, uint64_t value, uint64_t form);
 void trap_by(uint64_t value, uint64_t form);
-#define TRAPS 22
+#define TRAPS 24
 void delay(uint64_t instructions);
 /* Where every vCPU starts, and where one goes that drops all that it was doing. */
 _Noreturn void start_playing(void);

@@ -1,0 +1,153 @@
+"""Holds the traces of one kernel to its marks, to the analyser's graph, and to each path's bound."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from checks.traces.spans import Finder
+from checks.traces.visits import Marker, unpacked
+from checks.traces.walk import Walker
+from partita.layout.costs import Counts
+from partita.wcet.graph import point_of
+from partita.wcet.image import Kind
+from partita.wcet.parameters import parameters_of
+
+_FIRST_AFTER_BOOT = "dispatch_look"
+
+
+@dataclass
+class Seen:
+    """In one run."""
+
+    parts: dict = field(default_factory=lambda: defaultdict(set))
+    """By a path's name and a part's number, the packed counts of each time that it was taken."""
+    turns: dict = field(default_factory=lambda: defaultdict(int))
+    """The most, by a loop's mark."""
+    conditions: set = field(default_factory=set)
+    """The WCET_ONLY_IF marks."""
+    strays: set = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The longest that a run took for the paths of one budget, and what holds for its description."""
+
+    path: str
+    seen: Counts
+    analysed: int
+    allowed: int | None
+    """None if the description does not rest on it."""
+
+
+class Holder:
+    def __init__(self, analysis, budgets):
+        self._analysis, self._budgets, self._image = analysis, budgets, analysis.image
+        self._paths = {path.name: path for budget in budgets for path in budget.paths}
+        self._marker, self._walker = Marker(self._image), Walker(analysis)
+        self._finder = Finder(self._paths.values(), self._image)
+        self._bounds = {}
+        self.most_turns = {}
+        """By a loop's name: the most that any run took, and its bound in that run."""
+
+    def hold(self, trace, system):
+        """Returns a Finding for each budget of which the run took a path, by its name, and the complaints."""
+        seen, parameters = self._see(trace), parameters_of(system)
+        findings, complaints = {}, [*self._false_facts(seen, parameters), *self._unknown_devices(trace)]
+        for budget in self._budgets:
+            limits = list(budget.limits(system))
+            # A trace does not say whose time it is, so the greatest of a description's limits counts.
+            allowed = max((each.instructions for each in limits), default=None)
+            for path in budget.paths:
+                if counts := self._longest(seen, path):
+                    found = Finding(path.name, counts, self._bound(path, parameters).instructions, allowed)
+                    findings[budget.name] = max(findings.get(budget.name, found), found, key=lambda each: each.seen)
+                    complaints += self._excesses(found, self._bound(path, parameters))
+        return findings, complaints
+
+    def _see(self, trace):
+        seen = Seen()
+        for core in trace.cores.values():
+            for visit in self._marker.visits(core):
+                from_vector = visit[0][0][0] in self._marker.vectors
+                if from_vector and (stray := self._walker.stray(visit)):
+                    seen.strays.add(stray)
+                points, counts = self._points(self._marks(visit, from_vector), seen)
+                for part, first, last in self._finder.spans(points):
+                    seen.parts[part].add(counts[last] - counts[first])
+        return seen
+
+    def _marks(self, visit, has_booted):
+        """From the boot's end, to any exemption."""
+        total = 0
+        for runs in visit:
+            marks, whole = self._marker.in_segment(runs)
+            for mark, counts in marks:
+                if mark.kind is Kind.EXEMPT:
+                    yield mark, total + counts
+                    return
+                if has_booted := has_booted or mark.name == _FIRST_AFTER_BOOT:
+                    yield mark, total + counts
+            total += whole
+
+    def _points(self, marks, seen):
+        """Those that some path names, with the counts before each. A wait keeps only its last turn."""
+        points, counts, loops, waited = [], [], {}, 0
+        for mark, before in marks:
+            name = point_of(mark)
+            if mark.kind in (Kind.LOOP, Kind.WAIT):
+                loops[mark.name] = [mark, 0, None]
+            elif mark.kind is Kind.ONLY_IF:
+                seen.conditions.add(mark)
+            elif mark.kind is Kind.TURN and (loop := loops.get(mark.name)):
+                name = f"turn {mark.name}"
+                if loop[0].kind is Kind.LOOP:
+                    loop[1] += 1
+                    seen.turns[loop[0]] = max(seen.turns[loop[0]], loop[1])
+                elif loop[2] is None:
+                    loop[1:] = len(points), before - waited
+                else:
+                    del points[loop[1] :], counts[loop[1] :]
+                    waited = before - loop[2]
+            if name in self._finder.points:
+                points.append(name)
+                counts.append(before - waited)
+        return tuple(points), counts
+
+    def _longest(self, seen, path):
+        parts = [seen.parts.get((path.name, number)) for number in range(len(self._finder.parts[path.name]))]
+        if not all(parts):
+            return None
+        longest = (map(max, zip(*map(unpacked, each), strict=True)) for each in parts)
+        return Counts(*map(sum, zip(*longest, strict=True)))
+
+    def _bound(self, path, parameters):
+        if (key := (path.name, *parameters.values())) not in self._bounds:
+            self._bounds[key] = self._analysis.counts([path], parameters)
+        return self._bounds[key]
+
+    @staticmethod
+    def _excesses(found, bound):
+        for name, seen, most in zip(Counts._fields, found.seen, bound, strict=True):
+            if seen > most:
+                yield f"{found.path} took {seen} {name.replace('_', ' ')}, and the analysis finds at most {most}"
+        if found.allowed is not None and found.seen.instructions > found.allowed:
+            yield f"{found.path} took {found.seen.instructions} instructions, and the plan allows {found.allowed}"
+
+    def _false_facts(self, seen, parameters):
+        for loop, turns in seen.turns.items():
+            most = max(loop.number + (parameters[loop.parameter] if loop.parameter else 0), 0)
+            self.most_turns[loop.name] = max(self.most_turns.get(loop.name, (0, 0)), (turns, most))
+            if turns > most:
+                yield f"{self._at(loop.address)}: the loop {loop.name} took {turns} turns, and its bound is {most}"
+        for mark in seen.conditions:
+            if not parameters[mark.parameter]:
+                yield f"{self._at(mark.address)}: this was reached, although {mark.parameter} is 0"
+        for address in seen.strays:
+            yield f"{self._at(address)}: from {address:#x} on, the run took a way that the analysis rules out"
+
+    def _unknown_devices(self, trace):
+        for number in trace.device_accesses & self._walker.instructions:
+            if (address := self._image.text.address + 4 * number) not in self._image.device_accesses:
+                yield f"{self._at(address)}: this reached a device, and the analysis takes it for memory"
+
+    def _at(self, address):
+        return self._analysis.sources.at(address)
