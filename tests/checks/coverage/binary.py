@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from partita.build.toolchain import find_toolchain
 from partita.resources import KERNEL
@@ -93,16 +93,17 @@ class Binary:
                 found[number].append(Place(place[2], int(place[3]), place[1]))
         return found
 
-    def place(self, number):
-        """A header's small functions are inlined all over, so their caller's line says more."""
+    def places(self, number):
+        """Its frames up to the first that is no header's. A header's small functions are inlined all over."""
         frames = self.frames[number] or self.frames[max(n for n in self.frames if n < number and self.frames[n])]
-        return next((each for each in frames if not each.file.endswith(".h")), frames[0])
+        in_headers = list(takewhile(lambda each: each.file.endswith(".h"), frames))
+        return frames[: len(in_headers) + 1]
 
     def add(self, trace):
         for core in trace.cores.values():
-            for segment in core.segments.values():
-                self._runs.update(segment.runs)
-                self._jumps.update((run[1], later[0]) for run, later in pairwise(segment.runs))
+            for runs in core.segments.values():
+                self._runs.update(runs)
+                self._jumps.update((run[1], later[0]) for run, later in pairwise(runs))
 
     def executed(self):
         """The instructions that ran, and each step from one to the next."""

@@ -3,7 +3,8 @@
 import os
 import pickle
 import re
-from functools import partial
+import shutil
+from functools import partial, partialmethod
 from pathlib import Path
 
 from partita.build import system as building
@@ -21,15 +22,32 @@ def _make_and_keep(make_system, toolchain, system, work, options):
     return linked
 
 
-def _write_pinned(write_files, profile, folder, files):
+def _pinned(text):
+    return _UNPINNED.sub(f'<System profile="{os.environ["PARTITA_PINNED_PROFILE"]}" ', text)
+
+
+def _describe_pinned(describe, *elements, **attributes):
+    return _pinned(describe(*elements, **attributes))
+
+
+def _write_pinned(write_files, folder, files):
     if isinstance(text := files.get("system.xml"), str):
-        files = {**files, "system.xml": _UNPINNED.sub(f'<System profile="{profile}" ', text)}
+        files = {**files, "system.xml": _pinned(text)}
     return write_files(folder, files)
 
 
+def _save_with_original(save, image, *arguments, **options):
+    saved = save(image, *arguments, **options)
+    shutil.copyfile(image.original, f"{saved}.original")
+    return saved
+
+
 def pytest_sessionstart():
-    from support import descriptions  # Only now, as conftest.py has pytest rewrite its assertions.
+    import support  # Only now, as conftest.py has pytest rewrite its assertions.
+    from support import PatchedImage, descriptions
 
     building.make_system = partial(_make_and_keep, building.make_system)
-    if profile := os.environ["PARTITA_PINNED_PROFILE"]:
-        descriptions.write_files = partial(_write_pinned, descriptions.write_files, profile)
+    PatchedImage.save = partialmethod(partial(_save_with_original, PatchedImage.save))
+    if os.environ["PARTITA_PINNED_PROFILE"]:
+        support.system = descriptions.system = partial(_describe_pinned, descriptions.system)
+        descriptions.write_files = partial(_write_pinned, descriptions.write_files)

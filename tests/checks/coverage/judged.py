@@ -48,7 +48,7 @@ class Coverage:
         self.counted = {
             number
             for number in self.binary.instructions
-            if any(each.file in chosen for each in frames[number] or [self.binary.place(number)])
+            if any(each.file in chosen for each in frames[number] or self.binary.places(number))
         }
 
     def gaps(self):

@@ -42,9 +42,10 @@ class Reasons:
                     reason = Reason(entry["kind"], entry["reason"], place, tuple(entry.get("kernels", ())))
                     self._by_place.setdefault(_key(place), []).append(reason)
 
-    def find(self, kernel, place):
-        """The first that holds, or None."""
-        fitting = (each for each in self._by_place.get(_key(place), ()) if kernel in (each.kernels or [kernel]))
+    def find(self, kernel, places):
+        """The first that holds for any of a gap's places, or None."""
+        named = (each for place in places for each in self._by_place.get(_key(place), ()))
+        fitting = (each for each in named if kernel in (each.kernels or [kernel]))
         self._used.add(found := next(fitting, None))
         return found
 

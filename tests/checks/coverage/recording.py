@@ -21,17 +21,18 @@ from partita.build.records import input_digest
 WORK = ROOT / "build" / "coverage"
 SOURCES = ("abi", "config-compiler/partita", "kernel", "libpart", "partitions", "tests/support", "tests/system")
 
-# It stands in for QEMU on the path. The kernel is that of the system.elf beside whatever is booted.
+# It stands in for QEMU on the path. The kernel is in the system.elf beside what is booted, or in a patch's original.
 _WRAPPER = """#!/bin/sh
 for word; do
 	case $word in
-	-plugin) exec {qemu} "$@" ;;
-	*.elf | *.img | *.img,*) image=${{word#*file=}} && image=${{image%%,*}} && [ -f "${{image%/*}}/system.elf" ] && booted=$image ;;
+	*.elf | *.img | *.img,*)
+		image=${{word#*file=}} && image=${{image%%,*}}
+		for each in "${{image%/*}}/system.elf" "$image.original"; do [ -f "$each" ] && booted=$image elf=$each; done ;;
 	esac
 done
 [ "$booted" ] || exec {qemu} "$@"
 out=$(mktemp -d "$PARTITA_RECORDINGS/XXXXXXXX.run")
-cp "${{booted%/*}}/system.elf" "$out"
+cp "$elf" "$out/system.elf"
 printf '%s\\n' "$PYTEST_CURRENT_TEST" "${{booted##*/}}" "$*" >"$out/about"
 exec {qemu} "$@" -plugin {plugin},elf="$out/system.elf",out="$out"
 """
@@ -132,4 +133,6 @@ def _read(folder):
     is_as_built = system.exists() and image in {"system.elf", "system.img"}
     if is_as_built:
         shutil.copyfile(elf, kept_image(kernel))
-    return Recording(test, kernel, system.read_bytes() if is_as_built else None, "-icount" in arguments, read_trace(folder))
+    return Recording(
+        test, kernel, system.read_bytes() if is_as_built else None, "-icount" in arguments, read_trace(folder)
+    )

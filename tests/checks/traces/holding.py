@@ -67,7 +67,7 @@ class Holder:
         seen = Seen()
         for core in trace.cores.values():
             for visit in self._marker.visits(core):
-                from_vector = visit[0][0][0] in self._marker.vectors
+                from_vector = visit[0].runs[0][0] in self._marker.vectors
                 if from_vector and (stray := self._walker.stray(visit)):
                     seen.strays.add(stray)
                 points, counts = self._points(self._marks(visit, from_vector), seen)
@@ -78,15 +78,14 @@ class Holder:
     def _marks(self, visit, has_booted):
         """From the boot's end, to any exemption."""
         total = 0
-        for runs in visit:
-            marks, whole = self._marker.in_segment(runs)
-            for mark, counts in marks:
+        for segment in visit:
+            for mark, counts in segment.marks:
                 if mark.kind is Kind.EXEMPT:
                     yield mark, total + counts
                     return
                 if has_booted := has_booted or mark.name == _FIRST_AFTER_BOOT:
                     yield mark, total + counts
-            total += whole
+            total += segment.counts
 
     def _points(self, marks, seen):
         """Those that some path names, with the counts before each. A wait keeps only its last turn."""

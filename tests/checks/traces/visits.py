@@ -4,6 +4,7 @@ It takes only the marks' places and the decoder from the analyser, and nothing o
 """
 
 from array import array
+from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
@@ -26,6 +27,14 @@ def unpacked(number):
     return Counts(*((number >> _COUNT_BITS * place) % 2**_COUNT_BITS for place in range(len(Counts._fields))))
 
 
+@dataclass(frozen=True, eq=False)
+class Segment:
+    runs: tuple[tuple[int, int], ...]
+    marks: list[tuple[Mark, int]]
+    """Each with the packed counts of what came before it."""
+    counts: int
+
+
 class Marker:
     def __init__(self, image):
         self._image, self._start = image, image.text.address
@@ -34,7 +43,7 @@ class Marker:
         self._before = [0, *accumulate(map(self._counts, range(len(self._instructions))))]
         self.vectors = {(at - self._start) // 4: number for number in range(_VECTORS) for at in image.vectors(number)}
         self._case_skips = {place.address: place.skipped for place in image.cases.values()}
-        self._in_run, self.in_segment = cache(self._in_run), cache(self._in_segment)
+        self._in_run, self._segment = cache(self._in_run), cache(self._segment)
 
     def _counts(self, number):
         instruction, is_device = self._instructions[number], self._start + 4 * number in self._image.device_accesses
@@ -53,20 +62,20 @@ class Marker:
                     found.add(visit.tobytes())
                     del visit[:]
         found.add(visit.tobytes())
-        return [[core.segments[key] for key in array("I", each)] for each in found if each]
+        segments = {key: self._segment(runs) for key, runs in core.segments.items()}
+        return [[segments[key] for key in array("I", each)] for each in found if each]
 
     def _only_spins(self, runs):
         counts = unpacked(sum(self._before[last + 1] - self._before[first] for first, last in runs))
         is_turn = runs[0][0] == runs[-1][1] + 1 and self._instructions[runs[-1][1]].point == "clock"
         return is_turn and counts.instructions <= _LONGEST_SPIN and not counts.memory_accesses + counts.device_accesses
 
-    def _in_segment(self, runs):
-        """Each mark with the counts that came before it, and the counts of the whole."""
+    def _segment(self, runs):
         marks, total, previous = [], 0, None
         for first, last in runs:
             marks += [(mark, total + counts) for mark, counts in self._in_run(previous, first, last)]
             total, previous = total + self._before[last + 1] - self._before[first], last
-        return marks, total
+        return Segment(runs, marks, total)
 
     def _in_run(self, previous, first, last):
         """`previous` is the instruction that jumped here, if one did."""

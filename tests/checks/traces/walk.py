@@ -22,13 +22,13 @@ class Walker:
     def stray(self, visit):
         """The address of the run at which the graph cannot follow a visit from a vector, or None."""
         state = self._entry
-        for runs in visit:
-            if isinstance(state := self._through_segment(state, runs), int):
+        for segment in visit:
+            if isinstance(state := self._through_segment(state, segment), int):
                 return self._start + 4 * state
         return None
 
-    def _through_segment(self, state, runs):
-        for run in runs:
+    def _through_segment(self, state, segment):
+        for run in segment.runs:
             if not (state := self._through_run(state, run)):
                 return run[0]
         return state

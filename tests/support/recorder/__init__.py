@@ -23,22 +23,13 @@ _FIRST_WITH_SECOND_API = 9
 
 
 @dataclass(frozen=True)
-class Segment:
-    runs: tuple[tuple[int, int], ...]
-    lines: int
-    """The most cache lines of RAM at which its loads and stores ever began, up to 1,024."""
-
-
-@dataclass(frozen=True)
 class CoreTrace:
-    segments: dict[int, Segment]
+    segments: dict[int, tuple[tuple[int, int], ...]]
     order: array
     """Keys of `segments`, as they came. The last may be one that QEMU's end cut short."""
 
     def instructions(self):
-        flat = {
-            key: [n for first, last in each.runs for n in range(first, last + 1)] for key, each in self.segments.items()
-        }
+        flat = {key: [n for first, last in each for n in range(first, last + 1)] for key, each in self.segments.items()}
         return [number for key in self.order for number in flat[key]]
 
 
@@ -76,11 +67,11 @@ def _read_core(file):
     with file.open("rb") as stream:
         end = int.from_bytes(stream.read(4), "little")
         while place <= end:
-            count, lines = array("I", stream.read(8))
+            count = int.from_bytes(stream.read(4), "little")
             ends = array("H", stream.read(4 * count))
             if count:
-                segments[place] = Segment(tuple(zip(ends[::2], ends[1::2], strict=True)), lines)
-            place += 2 + count
+                segments[place] = tuple(zip(ends[::2], ends[1::2], strict=True))
+            place += 1 + count
     if end in segments:
         order.append(end)
     return CoreTrace(segments, order)

@@ -19,7 +19,6 @@
 #define LINE 64
 #define FILE_WORDS (1U << 28) /* the files are sparse */
 #define KNOWN_SEGMENTS (1U << 20)
-#define LINE_PLACES 2048
 #define MOST_INSTRUCTIONS 0xffff
 #define ENDS_SEGMENT 0x10000 /* beside an instruction's number */
 #define SIGNATURE 256        /* bytes */
@@ -28,7 +27,6 @@ const int qemu_plugin_version = API_VERSION;
 
 struct segment {
 	uint32_t run_count;
-	uint32_t lines;
 	struct run {
 		uint16_t first, last;
 	} runs[];
@@ -45,10 +43,6 @@ static struct core {
 	struct segment *current;
 	uint32_t *known; /* a hash table of each segment's place, plus one */
 	uint32_t known_count;
-	struct {
-		uint64_t line;
-		uint32_t turn;
-	} * lines;
 } cores[CORES];
 
 static struct {
@@ -90,7 +84,6 @@ static void start_core(unsigned number)
 	core->order = map_words(number, "order");
 	core->current = (struct segment *)core->segments->each;
 	core->known = calloc(KNOWN_SEGMENTS, sizeof(*core->known));
-	core->lines = calloc(LINE_PLACES, sizeof(*core->lines));
 }
 
 /* Its entry in the table, which is 0 if it is new. */
@@ -125,14 +118,10 @@ static void end_segment(struct core *core)
 		*entry = core->segments->count + 1;
 		core->known_count++;
 		core->current = (struct segment *)&segment->runs[segment->run_count];
-		*core->current = (struct segment){0};
+		core->current->run_count = 0;
 		core->segments->count = (uint32_t)((uint32_t *)core->current - core->segments->each);
 	} else {
-		struct segment *earlier = (struct segment *)&core->segments->each[*entry - 1];
-
-		if (earlier->lines < segment->lines)
-			earlier->lines = segment->lines;
-		*segment = (struct segment){0};
+		segment->run_count = 0;
 	}
 	core->order->each[core->order->count] = *entry - 1;
 	atomic_signal_fence(memory_order_release);
@@ -164,27 +153,13 @@ static void on_instruction(unsigned number, void *context)
 		end_segment(core);
 }
 
-static void on_access(unsigned number, uint32_t access, uint64_t address, void *context)
+static void on_access(unsigned core, uint32_t access, uint64_t address, void *context)
 {
-	struct core *core = &cores[number];
 	const struct target *target = qemu_plugin_get_hwaddr(access, address);
-	uint32_t turn = core->order->count + 1;
 
-	if (target != NULL && qemu_plugin_hwaddr_is_io(target)) {
+	(void)core;
+	if (target != NULL && qemu_plugin_hwaddr_is_io(target))
 		reaches_device[(uint16_t)(uintptr_t)context] = 1;
-		return;
-	}
-	for (uint64_t line = address / LINE, place = line; core->current->lines < LINE_PLACES / 2; place++) {
-		__auto_type entry = &core->lines[place % LINE_PLACES];
-
-		if (entry->turn != turn) {
-			entry->turn = turn;
-			entry->line = line;
-			core->current->lines++;
-		}
-		if (entry->line == line)
-			return;
-	}
 }
 
 /* Those after which the core may be elsewhere for long, and readings of the clock, which every wait has. */

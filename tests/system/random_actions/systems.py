@@ -65,7 +65,11 @@ def one_plan(*devices, **attributes):
         *_defaults(),
         _keeper(),
         _player(
-            "boss", *devices, '<Device name="gpio"/>', _device(0, (40, 41, 63, 100, 200), "edge"), _device(1, (42,), "level")
+            "boss",
+            *devices,
+            '<Device name="gpio"/>',
+            _device(0, (40, 41, 63, 100, 200), "edge"),
+            _device(1, (42,), "level"),
         ),
         _player(
             "primary",
@@ -262,7 +266,13 @@ def settings(folder, xml, options=(), **others):
     """For `boot`, once the system is built."""
     described = read_and_check(folder / "system.xml")[0]
     options = (*options, *device_options(described, None, folder), *(TICKER if "<Core" in xml else ()))
-    return {"board": described.board.name, "cores": 4 if "<Core" in xml else 1, "options": options, "seconds": 40, **others}
+    return {
+        "board": described.board.name,
+        "cores": 4 if "<Core" in xml else 1,
+        "options": options,
+        "seconds": 120,
+        **others,
+    }
 
 
 def play(folder, xml, ticks, **options):

@@ -34,6 +34,8 @@ IS_RECORDED = "PARTITA_RECORDINGS" in os.environ
 
 @pytest.mark.parametrize("name", SYSTEMS if IS_RECORDED else ["one-core"])
 def test_no_action_stops_the_kernel(tmp_path, name):
-    run = play(tmp_path, SYSTEMS[name], 30_000_000 if IS_RECORDED else 3_000_000, **MACHINES.get(name.split('-')[-1], {}))
+    run = play(
+        tmp_path, SYSTEMS[name], 50_000_000 if IS_RECORDED else 3_000_000, **MACHINES.get(name.split("-")[-1], {})
+    )
     assert any(line.startswith("[partita] health: ") for line in run.lines)
     assert run.status == 0

@@ -48,7 +48,9 @@ static uint64_t place_text(const char *text, uint64_t length)
 	uint64_t place = one_in(8) ? RAM_END - below(length + 2) - 1 : SCRATCH + PAGE - below(2 * length + 2);
 
 	for (uint64_t index = 0; index <= length && place + index < RAM_END; index++)
-		((volatile char *)place)[index] = index == length ? 0 : text != NULL ? text[index] : "mm\"\n"[index % 4];
+		((volatile char *)place)[index] = index == length ? 0
+						  : text != NULL  ? text[index]
+								  : "mm\"\n"[index % 4];
 	return one_in(8) ? any_buffer() : place;
 }
 
@@ -123,11 +125,30 @@ void call_resource(void)
 void write_text(void)
 {
 	static const char *const pieces[] = {
-		"\n", "\n", "\r", "\t", "\b", "\a", "\x1b[1m", "\x1b", "\x7f", "\"", "\xc3\xa9", "\xc2\x85", "\xe2\x82\xac",
-		"\xe2\x80\xa8", "\xe2\x81\xa6", "\xed\xa0\x80", "\xf0\x9f\x99\x82", "\xf4\x90\x80\x80", "\xe0\x80\x80", "\xe2\x82", "\xff",
+		"\n",
+		"\n",
+		"\r",
+		"\t",
+		"\b",
+		"\a",
+		"\x1b[1m",
+		"\x1b",
+		"\x7f",
+		"\"",
+		"\xc3\xa9",
+		"\xc2\x85",
+		"\xe2\x82\xac",
+		"\xe2\x80\xa8",
+		"\xe2\x81\xa6",
+		"\xed\xa0\x80",
+		"\xf0\x9f\x99\x82",
+		"\xf4\x90\x80\x80",
+		"\xe0\x80\x80",
+		"\xe2\x82",
+		"\xff",
 	};
 	volatile char *text = (char *)SCRATCH + PAGE - below(100);
-	uint64_t size = one_in(8) ? below(1400) : below(40), first = one_in(4) ? 2 : 0;
+	uint64_t size = one_in(40) ? below(1400) : below(40), first = one_in(4) ? 2 : 0;
 
 	for (uint64_t index = 0; index < size; index += 8)
 		*(volatile uint64_t *)((uintptr_t)&text[index] & -8UL) = 0x7474747474747474;
@@ -174,7 +195,11 @@ void call_firmware(void)
 	if (number == PSCI + CPU_SUSPEND || number == PSCI + CPU_OFF || number == PSCI + CPU_ON ||
 	    number == PSCI + SYSTEM_OFF || number == PSCI + SYSTEM_RESET)
 		function = one_in(2) ? PSCI + FEATURES : SMCCC + 1;
-	call_by(one_in(3), function, one_in(2) ? any_function() : one_in(2) ? WORKAROUNDS : any_value(), below(2), any_value());
+	call_by(one_in(3), function,
+		one_in(2)   ? any_function()
+		: one_in(2) ? WORKAROUNDS
+			    : any_value(),
+		below(2), any_value());
 }
 
 void call_power(void)

@@ -111,17 +111,20 @@ void switch_gic_on(void)
 
 void access_device(void)
 {
-	const uint64_t frames[] = {GICD, GICD, REDISTRIBUTOR(below(vcpu_count + one_in(20))),
-				   PRIVATE(any_vcpu()), PART_CONSOLE_ADDRESS, HAS_PCI ? PART_PCI_ADDRESS + below(4) * 8 * PAGE : PART_CONSOLE_ADDRESS};
+	const uint64_t frames[] = {GICD,
+				   GICD,
+				   REDISTRIBUTOR(below(vcpu_count + one_in(20))),
+				   PRIVATE(any_vcpu()),
+				   PART_CONSOLE_ADDRESS,
+				   HAS_PCI ? PART_PCI_ADDRESS + below(4) * 8 * PAGE : PART_CONSOLE_ADDRESS};
 	uint64_t frame = frames[below(LENGTH(frames))];
 	uint64_t offset = one_in(3)   ? below(0x50)
-			  : one_in(3) ? ONE_OF(0xfe0, 0xfe8, 0xff0, 0xffe8, 0xffd0)
+			  : one_in(2) ? ONE_OF(0, 4, 8, 0xfe0, 0xfe8, 0xff0, 0xffe8, 0xffd0)
 				      : below(PAGE);
 
 	if (frame >= PART_CONSOLE_ADDRESS)
 		offset %= PAGE;
-	store(frame + (one_in(16) ? offset : offset & -4UL), any_value(),
-	      one_in(2) ? STORE_32 : LOAD_32);
+	store(frame + (one_in(16) ? offset : offset & -4UL), any_value(), one_in(2) ? STORE_32 : LOAD_32);
 }
 
 void drive_gic(void)
@@ -185,7 +188,7 @@ void drive_uart(void)
 		store(PART_CONSOLE_ADDRESS + UARTIMSC + 4 * below(4), one_in(2) ? 0 : random_bits(),
 		      STORE_32);
 	else
-		for (uint64_t count = one_in(50) ? 300 : below(6); count > 0; count--)
+		for (uint64_t count = one_in(100) ? 300 : below(6); count > 0; count--)
 			WORD(PART_CONSOLE_ADDRESS) =
 				count < 6 ? ONE_OF('\n', '\r', '\b', 0x1b, 0xc3, 'u', 'u', 'u') : 'v';
 }

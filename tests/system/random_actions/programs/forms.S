@@ -127,6 +127,10 @@ trap_by:
 	form	msr s3_1_c15_c2_0, x0
 	form	mrs x0, s3_0_c0_c7_7
 	form	mrs x0, s3_0_c10_c4_7	/* LORID_EL1, which a later processor traps */
+	form	b read_id_registers
+	form	mrs x0, pmuserenr_el0
+	form	msr pmintenclr_el1, x0
+	form	mrs x0, pmevcntr0_el0
 	form	dc cisw, x0
 	form	dc isw, x0
 	form	dc csw, x0
@@ -138,6 +142,14 @@ trap_by:
 	form	b compute_in_aarch32
 	form	b wait_in_aarch32
 	form	b debug_in_aarch32
+
+read_id_registers:
+	.irp	crm, 1, 2, 3, 4, 5, 6, 7
+	.irp	op2, 0, 1, 2, 3, 4, 5, 6, 7
+	mrs	x0, s3_0_c0_c\crm\()_\op2
+	.endr
+	.endr
+	ret
 
 debug_at_el0:
 	adr	x1, 1f

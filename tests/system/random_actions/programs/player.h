@@ -77,7 +77,7 @@ void end_interrupt(uint64_t acknowledged);
 
 void access_by(uint64_t address, uint64_t value, uint64_t form);
 void trap_by(uint64_t value, uint64_t form);
-#define TRAPS 24
+#define TRAPS 28
 void delay(uint64_t instructions);
 /* Where every vCPU starts, and where one goes that drops all that it was doing. */
 _Noreturn void start_playing(void);
