@@ -8,9 +8,12 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from checks.passes import pass_file, record
+from checks import records
+from checks.passes import PASSES
+from partita.build.fingerprints import digest
 
 PROOFS = Path(__file__).resolve().parent
 ABI = PROOFS.parents[2] / "abi"
@@ -77,7 +80,39 @@ def _proved_sources(kernel: Path, unit: str) -> list[Path]:
     return [kernel / name for name in re.findall(r'#include "(.*\.c)"', text)]
 
 
+@cache
+def tools() -> dict[str, str]:
+    said = {name: subprocess.check_output([name, "--version"], text=True) for name in ("frama-c", "why3", "cvc4", "z3")}
+    return {name: re.findall(r"\d+(?:\.\d+)+", text)[0] for name, text in said.items()}
+
+
 def prove(proof: Proof, work: Path, kernel: Path = KERNEL) -> Verdict:
+    """Remembers a pass, or a planted fault that is caught, by the preprocessed text with its annotations."""
+    includes = (f"-I{folder}" for folder in ("kernel", "kernel/include", "kernel/arch/include", ABI, work))
+    command = ["gcc", "-E", "-C", "-P", *includes, "-include", PROOFS / "sequential.h", PROOFS / f"{proof.unit}.c"]
+    text = subprocess.check_output(command, cwd=kernel.parent, text=True)
+    text = re.sub(r"/\*(?!@).*?\*/", "", text, flags=re.DOTALL)
+    # Annotations use macros too.
+    macros = subprocess.check_output([*command, "-dM"], cwd=kernel.parent, text=True).splitlines()
+    words = set(re.findall(r"\w+", text))
+    while (
+        more := {word for each in macros if re.split(r"\W", each)[2] in words for word in re.findall(r"\w+", each)}
+        - words
+    ):
+        words |= more
+    used = sorted(each for each in macros if re.split(r"\W", each)[2] in words)
+    key = digest([*text.split(), *used, repr(proof), *_OPTIONS, *_SMOKE_TESTS, *tools().values()])
+    remembered = PASSES / "contracts" / key[:32]
+    if remembered.exists():
+        return Verdict(*map(int, remembered.read_text(encoding="utf-8").split()), sound=True, log="")
+    verdict = _run(proof, work, kernel)
+    if verdict.passed if kernel == KERNEL else verdict.proved < verdict.goals:
+        remembered.parent.mkdir(parents=True, exist_ok=True)
+        remembered.write_text(f"{verdict.proved} {verdict.goals}", encoding="utf-8")
+    return verdict
+
+
+def _run(proof: Proof, work: Path, kernel: Path) -> Verdict:
     sources = (*_proved_sources(kernel, proof.unit), PROOFS / f"{proof.unit}.c")
     bodies = dict(_DEFINITION.findall("".join(path.read_text(encoding="utf-8") for path in sources)))
     functions = proof.only or [name for name in (*bodies, *proof.also) if name not in proof.but]
@@ -129,22 +164,15 @@ def _environment(work: Path) -> dict[str, str]:
     return {**os.environ, "WHY3CONFIG": str(work / "why3.conf"), "HOME": str(work)}
 
 
-def this_pass(work: Path) -> Path:
-    own = (file for file in sorted(PROOFS.iterdir()) if file.is_file())
-    return pass_file("proofs", [KERNEL, ABI, *own, *sorted(work.glob("*.h"))], ["frama-c", "why3", "cvc4", "z3", "gcc"])
-
-
 def main() -> int:
-    failures = unproved_claims()
+    failures, goals = unproved_claims(), {}
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         work = Path(folder)
         prepare(work)
-        if (passed := this_pass(work)).exists():
-            print("Nothing that the proofs read has changed since they passed")
-            return 0
         for proof, verdict in zip(PROOF_LIST, pool.map(lambda each: prove(each, work), PROOF_LIST), strict=True):
             name = " ".join((f"{proof.unit}.c", *proof.only))
             print(f"{name}: {verdict.proved} of {verdict.goals} goals proved", flush=True)
+            goals[name] = verdict.goals
             if not verdict.passed:
                 said = (line for line in verdict.log.splitlines() if not re.search(r": (Valid|Passed)|^\[rte", line))
                 failures.append("\n".join((f"{name} is not proved:", *said)))
@@ -153,11 +181,16 @@ def main() -> int:
                 print(f"{fault[1]}: the proof fails, as it must, with `{fault[3]}` planted", flush=True)
             else:
                 failures.append(f"{fault[1]}: the proof does not catch `{fault[3]}` in place of `{fault[2]}`")
-        if not failures and passed == this_pass(work):
-            record(passed)
-    for failure in failures:
-        print(failure, file=sys.stderr)
-    return 1 if failures else 0
+    if failures:
+        print(*failures, sep="\n", file=sys.stderr)
+        return 1
+    summary = (
+        f"Ports, plan stepping, health rules and guest copies keep their contracts: {sum(goals.values())} goals proved."
+    )
+    planted = [f"`{wrong}` for `{right}` in {function}" for _, function, right, wrong in PLANTED_FAULTS]
+    results = {"summary": summary, "tools": tools(), "goals": goals, "planted_faults_caught": planted}
+    records.write("contracts", ["kernel", "abi", "tests/checks/proofs"], results)
+    return 0
 
 
 if __name__ == "__main__":

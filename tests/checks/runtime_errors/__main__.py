@@ -73,7 +73,7 @@ def main():
     failures += gaps.complaints(is_whole) if is_whole or arguments.reach else []
     planted = planting.plant_all(kernels, is_chosen, arguments.seconds) if is_whole or arguments.plant else {}
     failures += [f"no proof catches {fault}" for fault, catcher in planted.items() if not catcher]
-    failures += assumptions.complaints() if is_whole else []
+    failures += [*assumptions.complaints(), *reach.left_out(chosen), *reach.stale_names(chosen)] if is_whole else []
     print(*failures, f"{len(groups) - len(failed)} of {len(groups)} proofs passed; CBMC took {seconds:.0f} s", sep="\n")
     if failures or failed:
         return 1

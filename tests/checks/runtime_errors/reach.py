@@ -39,3 +39,33 @@ class Gaps:
     def complaints(self, is_whole):
         stale = sorted(self.reasons - self.used) if is_whole else []
         return [*self.unexplained, *(f"NEVER_RUNS({name}, {text!r}) explains nothing" for name, text, _ in stale)]
+
+
+def left_out(kernels):
+    """The functions of the source that no configuration compiles."""
+    compiled = {
+        (item.file, line)
+        for kernel in kernels
+        for item in kernel.program.kernel_functions().values()
+        for line in item.lines
+    }
+    files = sorted(str(path.relative_to(resources.KERNEL)) for path in resources.KERNEL.rglob("*.[ch]"))
+    return [
+        f"{file}:{number}: no configuration compiles this function"
+        for file in files
+        for number, line in enumerate(_source(file), 1)
+        if line == "{" and (file, number) not in compiled
+    ]
+
+
+def stale_names(kernels):
+    """What the proofs say of functions that the kernel does not have."""
+    programs = [kernel.program for kernel in kernels]
+    named = set()
+    for program in programs:
+        named |= {name.split("__")[1] for name in program.items if name.startswith(("contract__", "loop__"))}
+        named |= {name.split("__")[3] for name in program.items if name.startswith("model__") and "__in__" in name}
+        named |= {note[0] for kind in ("unroll", "fault") for note in program.notes[kind]}
+        named |= program.listed("inline") | program.listed("apart") | program.listed("past the end")
+    known = {name for program in programs for name, item in program.items.items() if item.file}
+    return [f"the kernel has no function {name}" for name in sorted(named - known)]
