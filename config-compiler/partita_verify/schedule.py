@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from partita_verify import values
 from partita_verify.blob import Record
+from partita_verify.choice import choice_of
 from partita_verify.description import Description, Vcpu
 from partita_verify.examination import Examination
 from partita_verify.findings import Subject
@@ -13,7 +14,7 @@ from partita_verify.hardware_watchdog import check_hardware_watchdog, time_for_b
 from partita_verify.masking import check_masking
 from partita_verify.needs import PlanNeeds
 from partita_verify.records import FAIR_SCALE, SCHEDULERS, SHARE_BITS
-from partita_verify.throttle import check_throttles, choice_instructions
+from partita_verify.throttle import check_throttles
 from partita_verify.timings import check_timings
 from partita_verify.xml_files import Node
 
@@ -111,10 +112,9 @@ def _check_run(examination: Examination, scheduler: int, run: Node, record: Reco
     description = examination.description
     period = run.get("period", values.seconds, "1ms") * description.frequency or run.refuse("its period is zero")
     weight = run.get("weight", values.count, "1") or run.refuse("its weight is zero")
-    charged = examination.path_lengths["CHARGED_INSTRUCTIONS"] + _defence_instructions(examination)
-    choice = choice_instructions(examination, core, _defence_instructions(examination))
-    charge = charged * description.board.instruction_time
-    charge += time_for_beats(examination, period / description.frequency, choice)
+    choice = choice_of(examination, core, _defence_instructions(examination))
+    charge = choice.charged * description.board.instruction_time
+    charge += time_for_beats(examination, period / description.frequency, choice.whole)
     tail = examination.blob.header["step_ticks"]
     budget = description.ticks_up(run.get("budget", values.seconds) + charge) + tail if "budget" in run else 0
     factors = {SCHEDULERS["deadline"]: ceil((budget << SHARE_BITS) / period), SCHEDULERS["fair"]: FAIR_SCALE // weight}

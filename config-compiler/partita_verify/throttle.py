@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 from partita_verify import values
+from partita_verify.choice import choice_of
 from partita_verify.description import Description, Vcpu
 from partita_verify.examination import Examination
-from partita_verify.masking import masking_instructions
 from partita_verify.records import FLAGS
 from partita_verify.xml_files import Node
 
@@ -54,26 +54,13 @@ def check_throttles(examination: Examination, defence: int, switch_time: Fractio
                     each_line = lengths["INSTRUCTIONS_FOR_EACH_NOTIFIED_LINE"] + defence
                     cost = lengths["NOTIFICATION_INSTRUCTIONS"] + 2 * defence + lines[vcpu] * each_line
                     if core := description.cores.get(description.core_of[vcpu]):
-                        cost += 4 * choice_instructions(examination, core, defence)
+                        cost += 4 * choice_of(examination, core, defence).whole
                         interval = 20 * cost * description.board.instruction_time / _share(description, core, vcpu)
                     else:
                         interval = _in_slots(
                             description, vcpu, 20 * cost * description.board.instruction_time, switch_time
                         )
                 subject.expect(record, throttle_ticks=min(description.ticks_up(interval), 2**62))
-
-
-def choice_instructions(examination: Examination, core: Node, defence: int) -> int:
-    description, lengths, runs = examination.description, examination.path_lengths, core.all("Run")
-    total = lengths["CHOICE_INSTRUCTIONS"] + lengths["INSTRUCTIONS_FOR_EACH_RUN"] * len(runs) + 2 * defence
-    if description.trace:
-        total += lengths["TRACE_INSTRUCTIONS"]
-    if description.hardware_watchdog:
-        total += lengths["HEARTBEAT_INSTRUCTIONS"]
-    if masking := max(masking_instructions(examination, run["partition"]) for run in runs):
-        total += 4 * masking
-        total += lengths["GICV3_MASKING_INSTRUCTIONS"] if description.board.gic_version == 3 else 0
-    return total
 
 
 def _share(description: Description, core: Node, vcpu: Vcpu) -> Fraction:
