@@ -5,6 +5,7 @@ from dataclasses import replace
 from partita import resources
 from partita.model.board import Smmu
 from partita.model.errata import CounterErratum
+from partita.model.hardware_watchdog import WatchdogKind
 from partita.model.processor import Model, Processor
 from partita.model.profile import Profile
 from partita.model.random import Random, RandomSource
@@ -28,24 +29,45 @@ _SMMU = Smmu(
     ignored_stream_bits=0,
     location=_PLACE,
 )
-_A57 = Processor(model=Model.CORTEX_A57, workaround_time=None, accepts_speculation=False, mpam=None, location=_PLACE)
+_CADENCE = _board("zcu104").watchdogs[0]
+_SP805 = replace(_CADENCE, kind=WatchdogKind.SP805, base=0x0A10_0000)
+_SBSA = replace(_CADENCE, kind=WatchdogKind.SBSA, base=0x0A20_0000, refresh=replace(_CADENCE, address=0x0A30_0000))
+_REDISTRIBUTORS = _VIRT.gic.redistributors[0]
+_REGIONS = (replace(_REDISTRIBUTORS, size=0x7_0000), replace(_REDISTRIBUTORS, address=0x0840_0000, size=0x2_0000))
+
+
+def _processor(model, accepts=False):
+    return Processor(model=model, workaround_time=None, accepts_speculation=accepts, mpam=None, location=_PLACE)
+
+
+def _random(source):
+    return Random(source=source, call_time=None, location=_PLACE)
+
+
+_PCI_ON_GICV3 = replace(
+    _PCI, processor=_processor(Model.CORTEX_A72), random=_random(RandomSource.RNDR), watchdogs=(_SBSA, _SP805)
+)
 _ALL_ON_GICV3 = replace(
     _PCI,
-    random=Random(source=RandomSource.SMCCC_TRNG, call_time=None, location=_PLACE),
+    processor=_processor(Model.OTHER, accepts=True),
+    gic=replace(_PCI.gic, redistributors=_REGIONS, redistributor_stride=0x3_0000),
+    random=_random(RandomSource.SMCCC_TRNG),
     platform_smmu=_SMMU,
-    watchdogs=_board("zcu104").watchdogs,
+    watchdogs=(_SP805,),
 )
 _ALL_ON_GICV2 = replace(
     _ZCU102,
-    processor=_A57,
+    processor=_processor(Model.CORTEX_A57),
     has_psci=False,
+    cores=tuple(replace(core, release_address=0xD8) for core in _ZCU102.cores),
     timers=replace(_ZCU102.timers, erratum=CounterErratum.ALLWINNER),
     platform_smmu=replace(_SMMU, kind=SmmuKind.MMU_500),
+    watchdogs=(_CADENCE,),
 )
 
 CONFIGURATIONS = {
     **{f"qemu-virt/{profile}": (_VIRT, profile) for profile in reversed(Profile)},
-    "qemu-virt-smmu/companion": (_PCI, Profile.COMPANION),
+    "pci-on-gicv3/companion": (_PCI_ON_GICV3, Profile.COMPANION),
     "all-on-gicv3/companion": (_ALL_ON_GICV3, Profile.COMPANION),
     "all-on-gicv2/companion": (_ALL_ON_GICV2, Profile.COMPANION),
     "zcu102/minimal": (_ZCU102, Profile.MINIMAL),

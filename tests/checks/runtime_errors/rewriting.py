@@ -368,6 +368,13 @@ class _Rewriter:
             self.note_write(part(place, "argument") if place.text[:1] == b"&" else node)
         return f"{self.callee(callee, arguments)}({', '.join(texts)})"
 
+    def on_if_statement(self, node):
+        """A stub need not know of what only its function's own proof does."""
+        if self.is_kernel or not re.match(r"\(0(\)| &&)", text_of(part(node, "condition"))):
+            return self.copy(node)
+        other = part(node, "alternative")
+        return self.emit(other.named_children[0]) if other else ";"
+
     def on_for_statement(self, node):
         visible = {name for scope in self.scopes for name in scope}
         self.pending = Cut(Footprint(), visible)

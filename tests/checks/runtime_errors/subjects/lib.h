@@ -1,9 +1,5 @@
 /* kernel/lib */
 
-#define A_LINE(line)  \
-	OBJECT(line); \
-	REQUIRES((line)->length <= LINE_CAPACITY)
-
 PAST_THE_END(line_add);
 
 CONTRACT(line_add)

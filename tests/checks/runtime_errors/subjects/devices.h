@@ -1,0 +1,84 @@
+/* kernel/devices, kernel/decoding and kernel/input */
+
+CONTRACT(devices_read)
+{
+	REQUIRES(IS_SIZE(size));
+	OBJECT(value);
+	CALL;
+	CHANGES(*value);
+}
+
+CONTRACT(devices_write)
+{
+	REQUIRES(IS_SIZE(size));
+	CALL;
+}
+
+/* devices_write asks twice about one address, and the answer follows from the blob alone. */
+extern const bool the_bus_claims_it;
+
+INLINE(devices_claim);
+
+bool MODEL_IN(virtual_bus_claims, devices_write)(const struct partition *partition, uint64_t address)
+{
+	RELIES_ON("constant-blob");
+	return the_bus_claims_it;
+}
+
+bool MODEL_IN(virtual_bus_claims, devices_claim)(const struct partition *partition, uint64_t address)
+{
+	return the_bus_claims_it;
+}
+
+FAULT(in_console, "< 0x1000", "<= 0x1000");
+FAULT(devices_write, "size < sizeof(value)", "size <= sizeof(value)");
+
+/* ---- Decoded accesses ---- */
+
+#define IS_ACCESS(access) (IS_SIZE((access).size) && (access).count >= 1 && (access).count <= 2)
+
+CONTRACT(decode_access)
+{
+	OBJECT(decoded);
+	CALL;
+	CHANGES(*decoded);
+	ENSURES(!result || IS_ACCESS(decoded->access));
+}
+
+CONTRACT(decoding_perform)
+{
+	OBJECT(access);
+	REQUIRES(IS_ACCESS(*access));
+	CALL;
+}
+
+#if PROFILE_HAS_DECODING
+
+FAULT(signed_field, "(int64_t)(instruction <<", "((int64_t)instruction <<");
+
+INVARIANT(vcpu, pending_work, has_second_half)
+{
+	HOLDS(!work_has(vcpu, WORK(SECOND_HALF)) || IS_ACCESS(vcpu->second_half.access));
+}
+
+CONTRACT(decoding_step)
+{
+	REQUIRES(IS_ACCESS(vcpu->second_half.access));
+	CALL;
+}
+
+FAULT(perform_half, "number < ", "number <= ");
+
+#endif
+
+/* ---- Typed input ---- */
+
+#if PROFILE_HAS_INPUT
+
+LOOP(input_receive, 1)
+{
+}
+
+FAULT(input_take, "input->typed_taken % 32", "input->typed_taken % 33");
+
+#endif

@@ -1,0 +1,118 @@
+/* kernel/trace */
+
+#if PROFILE_HAS_TRACE
+
+/* What the core has used, and what its schedule and the_vcpu may still use. */
+#define PLEDGED(core)                                             \
+	((core)->trace.length + (core)->trace.schedule.capacity + \
+	 ((core) == &the_core ? the_vcpu.trace.capacity : 0))
+
+/* How many records a buffer has room for. */
+extern const uint64_t the_trace_room;
+
+uint8_t *MODEL_OF(machine_mapped, trace_buffers)(uint64_t offset)
+{
+	RELIES_ON("trace-buffers");
+	return NEW_BYTES(the_trace_room * sizeof(struct trace_record));
+}
+
+INVARIANT(core, trace, fits)
+{
+	HOLDS((core->trace.length | core->trace.schedule.capacity | the_vcpu.trace.capacity) < MOST_MAPPED);
+	if (PLEDGED(core) != 0) {
+		HOLDS(PLEDGED(core) <= the_trace_room && the_trace_room < MOST_MAPPED);
+		ROOM(core->trace.records, the_trace_room * sizeof(struct trace_record));
+	}
+}
+
+/* Whatever is recorded comes out of a share, so it leaves the other vCPUs' shares their room. */
+#define RECORDS(function, ...)                                  \
+	CONTRACT(function)                                      \
+	{                                                       \
+		uint64_t pledged;                               \
+		if (PROVING) {                                  \
+			pledged = PLEDGED(&the_core);           \
+		}                                               \
+		CALL;                                           \
+		if (PROVING) {                                  \
+			RELIES_ON("trace-shares");              \
+			ENSURES(PLEDGED(&the_core) == pledged); \
+		}                                               \
+		__VA_ARGS__;                                    \
+	}
+
+RECORDS(trace_schedule, OBJECT(result))
+RECORDS(trace_plan)
+RECORDS(trace_event)
+RECORDS(trace_port)
+
+FAULT(take_record, "share->capacity--;", "");
+FAULT(take_record, "share->capacity <= reserved", "share->capacity < reserved");
+
+#define IS_UNUSED(core, half) \
+	((core).trace.length == 0 && (core).trace.sharers != 0 && (core).trace.schedule.capacity <= (half))
+
+CONTRACT(trace_init)
+{
+	if (PROVING) {
+		ASSUME("trace-buffers",
+		       the_header.trace_size <= MOST_MAPPED &&
+			       the_trace_room == the_header.trace_size / sizeof(struct trace_record));
+		ASSUME("trace-shares", IS_UNUSED(the_core, 0) && IS_UNUSED(the_other_core, 0) &&
+					       the_vcpu.trace.capacity == 0);
+	}
+	CALL;
+}
+
+#define SHARING                                                                                             \
+	HOLDS(half == the_trace_room / 2 && IS_UNUSED(the_core, half) && IS_UNUSED(the_other_core, half) && \
+	      the_vcpu.trace.capacity <= half)
+
+LOOP(trace_init, 1)
+{
+	SHARING;
+}
+
+LOOP(trace_init, 2)
+{
+	SHARING;
+}
+
+/* ---- Printing ---- */
+
+INVARIANT(variable, output, fits)
+{
+	HOLDS(output.length <= LINE_CAPACITY);
+}
+
+APART(print, hash_names);
+UNROLL(print, 1, 4);
+
+FACT(config_header, name, ends)
+{
+	ASSUME("names", IS_NAME(record->name));
+}
+
+FACT(config_port, name, is_hashed)
+{
+	ASSUME("names", IS_NAME(record->name));
+}
+
+CONTRACT(hash_name)
+{
+	ROOM(name, PART_NAME_SIZE);
+	REQUIRES(IS_NAME(name));
+	CALL;
+}
+
+LOOP(hash_name, 1)
+{
+	const char *whole = name;
+
+	EACH_TURN;
+	WITHIN(name, whole, PART_NAME_SIZE - 1);
+}
+
+FAULT(print_core, "index < buffer->length", "index <= buffer->length");
+
+#endif
