@@ -9,6 +9,7 @@
  * WCET_TURN(name)                       In the loop's body, or in whatever else is counted.
  * WCET_AT_MOST(value, most)             An unsigned value is at most this constant.
  * WCET_ONLY_IF(parameter)               This is reached only if the parameter is not 0.
+ * WCET_ZERO_UNLESS(value, parameter)    The value is 0 if the parameter is. A path can ask for either case.
  * WCET_POINT(name)                      A place at which paths can begin or end, or which they avoid.
  * WCET_EXEMPT(reason)                   No partition runs after this, so what follows needs no bound.
  *
@@ -54,6 +55,7 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 #define WCET_TURN(name) wcet_turn(#name, __FILE__, __LINE__)
 #define WCET_AT_MOST(value, most) wcet_at_most((value), (most), __FILE__, __LINE__)
 #define WCET_ONLY_IF(parameter) wcet_at_most(1U, wcet_parameter(#parameter), __FILE__, __LINE__)
+#define WCET_ZERO_UNLESS(value, parameter) wcet_at_most((value) != 0U, wcet_parameter(#parameter), __FILE__, __LINE__)
 #define WCET_POINT(name) ((void)0)
 #define WCET_WAIT(name) wcet_loop(#name, UINT64_MAX)
 #define WCET_EXEMPT(reason) ((void)0)
@@ -71,6 +73,8 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 #define WCET_AT_MOST(value, most) \
 	__asm__ volatile inline(WCET_RECORD("at_most %x1 %c2") : : "i"(most), "r"((value) + 0U), "i"(sizeof((value) + 0U)))
 #define WCET_ONLY_IF(parameter) WCET_MARK("only_if - " #parameter, 0)
+#define WCET_ZERO_UNLESS(value, parameter) \
+	__asm__ volatile inline(WCET_RECORD("zero_unless %x1 " #parameter) : : "i"(sizeof((value) + 0U)), "r"((value) + 0U))
 #define WCET_POINT(name) WCET_MARK("point " #name " -", 0)
 #define WCET_WAIT(name) WCET_MARK("wait " #name " -", 1)
 #define WCET_EXEMPT(reason) WCET_MARK("exempt " #reason " -", 0)
@@ -82,6 +86,7 @@ void wcet_at_most(uint64_t value, uint64_t most, const char *file, int line);
 #define WCET_TURN(name) ((void)0)
 #define WCET_AT_MOST(value, most) ((void)0)
 #define WCET_ONLY_IF(parameter) ((void)0)
+#define WCET_ZERO_UNLESS(value, parameter) ((void)0)
 #define WCET_POINT(name) ((void)0)
 #define WCET_WAIT(name) ((void)0)
 #define WCET_EXEMPT(reason) ((void)0)

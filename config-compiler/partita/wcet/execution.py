@@ -5,6 +5,7 @@ test it later. A loop is run turn by turn. If it ends that way its bound is prov
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -215,6 +216,9 @@ class _Runner:
     def _leave(self, vertex: Vertex, node: int, state: State) -> None:
         if vertex.callee is not None:
             self._call(vertex, node, state)
+        elif type(vertex.item) is Mark and vertex.item.kind is Kind.ZERO_UNLESS:
+            for mark, case in _with_and_without(vertex.item, state):
+                self._arrive(vertex.successors[0], self._add(mark, [node]), case)
         elif vertex.flow is Flow.BRANCH:
             for successor, case in zip(vertex.successors, _branch(vertex.instructions[-1], state), strict=True):
                 if case is not None:
@@ -256,6 +260,19 @@ class _Checkpoint(NamedTuple):
 def _merged(arrivals: list[_Arrival]) -> _Arrival:
     nodes = dict.fromkeys(node for each in arrivals for node in each.nodes)
     return _Arrival(list(nodes), joined(each.state for each in arrivals))
+
+
+def _with_and_without(mark: Mark, state: State) -> Iterator[tuple[Mark, State]]:
+    width = 8 * mark.number
+    cases = (
+        (Mark(mark.address, Kind.ONLY_IF, parameter=mark.parameter), 1, ONES[width]),
+        (Mark(mark.address, Kind.POINT, f"without {mark.parameter}"), 0, 0),
+    )
+    for passed, low, high in cases:
+        case = state.copy()
+        value = case.read(REGISTERS[mark.name].location, width)
+        if case.learn(value, narrowed(value, low, high)):
+            yield passed, case
 
 
 def _branch(instruction: Instruction, state: State) -> tuple[State | None, State | None]:

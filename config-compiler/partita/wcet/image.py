@@ -26,6 +26,7 @@ class Kind(StrEnum):
     TURN = "turn"
     AT_MOST = "at_most"
     ONLY_IF = "only_if"
+    ZERO_UNLESS = "zero_unless"
     POINT = "point"
     WAIT = "wait"
     EXEMPT = "exempt"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from partita.layout.constants import FIRST_BANK_INTERRUPTS, MAX_DOORBELLS
 from partita.model import limits
-from partita.model.system import Scheduler, System
-from partita.resolve.system import ResolvedSystem
+from partita.model.system import Console, Scheduler, System
+from partita.resolve.system import ResolvedPartition, ResolvedSystem
 from partita.resolve.timing import device_words
 
 Parameters = Mapping[str, int]
@@ -19,6 +19,16 @@ class Parameter(NamedTuple):
 
 
 _SHARED_WORDS = 31
+_FURTHER_BANKS = 16
+
+
+def _most(count: Callable[[ResolvedPartition], int]) -> Callable[[ResolvedSystem], int]:
+    return lambda system: max(map(count, system.partitions))
+
+
+def _most_listeners(system: ResolvedSystem) -> int:
+    """Of one buffer. They are standbys, so no two have time in the same plan."""
+    return max((len(each.listeners) for channel in system.channels for each in channel.buffers), default=0)
 
 
 def _most_deferred(system: System) -> int:
@@ -56,6 +66,15 @@ PARAMETERS = {
     ),
     "deferred_doorbells": Parameter(MAX_DOORBELLS, lambda system: _most_deferred(system.description)),
     "heard_doorbells": Parameter(FIRST_BANK_INTERRUPTS - 1, lambda system: _most_heard(system.description)),
+    "vcpus": Parameter(limits.VCPUS, _most(lambda partition: len(partition.vcpus))),
+    "further_banks": Parameter(_FURTHER_BANKS, _most(lambda partition: partition.further_banks)),
+    "areas": Parameter(limits.AREAS, _most(lambda partition: len(partition.description.areas))),
+    "functions": Parameter(
+        limits.PCI_FUNCTIONS, lambda system: sum(bool(r.function) for p in system.partitions for r in p.resources)
+    ),
+    "listeners": Parameter(limits.PLANS, _most_listeners),
+    "padding": Parameter(1, lambda system: system.description.restricts_flows),
+    "interactive": Parameter(1, _most(lambda partition: partition.description.console is Console.INTERACTIVE)),
     "trace": Parameter(1, lambda system: bool(system.description.trace)),
 }
 

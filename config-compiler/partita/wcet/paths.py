@@ -9,6 +9,8 @@ A point is one of the kernel's WCET_POINT marks, or one of these, which need no 
 | `clock` | After a reading of the counter |
 | `wfi`, `smc`, `eret` | After that instruction |
 | `exempt` | At a WCET_EXEMPT |
+| `only if NAME` | At a WCET_ONLY_IF of that parameter, or a WCET_ZERO_UNLESS whose value is not 0 |
+| `without NAME` | At a WCET_ZERO_UNLESS whose value is 0 |
 """
 
 from collections.abc import Collection, Mapping
@@ -26,6 +28,8 @@ class Leg:
 
     start: Collection[str] = ()
     """In every context. Without any, it goes on from just where the leg before has ended."""
+    after: Collection[str] = ()
+    """If there are any, it starts only where one of these has been passed since the dispatcher last looked."""
     to: Collection[str]
     avoid: Collection[str] = ()
     limits: Mapping[str, int] = field(default_factory=dict)

@@ -40,7 +40,7 @@ def routes_of(graph: Graph, path: Path) -> Routes:
             routes.facts[hub] = (START, "", "", 0)
             for each in ends.values():
                 routes.successors[each].append(hub)
-            ends = {node: _add(routes, node) for node in _nodes_at(graph, leg.start)}
+            ends = {node: _add(routes, node) for node in _starts(graph, leg)}
             routes.successors[hub] += ends.values()
         ends = _walk(graph, routes, replace(leg, avoid=[*leg.avoid, *ruled_out]), index, ends)
     for each in ends.values():
@@ -61,6 +61,15 @@ def _add(routes: Routes, origin: int) -> int:
 
 def _nodes_at(graph: Graph, points: Iterable[str]) -> list[int]:
     return [node for point in sorted(points) for node in graph.points.get(point, ())]
+
+
+def _starts(graph: Graph, leg: Leg) -> list[int]:
+    starts = _nodes_at(graph, leg.start)
+    if not leg.after:
+        return starts
+    looks = set(_nodes_at(graph, ["dispatch_look"]))
+    later = reached(_nodes_at(graph, leg.after), lambda node: () if node in looks else graph.successors[node])
+    return [node for node in starts if node in later]
 
 
 def _walk(graph: Graph, routes: Routes, leg: Leg, index: int, starts: dict[int, int]) -> dict[int, int]:

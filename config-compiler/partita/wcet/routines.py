@@ -140,6 +140,8 @@ class Routines:
             return frame.effects(vertex, self.image)
         if mark.kind is Kind.AT_MOST:
             return [_assumption(mark)]
+        if mark.kind is Kind.ZERO_UNLESS:
+            return [Effect(_ALWAYS, 1 << REGISTERS[mark.name].location, lambda state: [state])]
         if mark.name == UNMASKING:
             handlers = [self.at(entry) for entry in self.image.vectors(OWN_ERROR_VECTOR)]
             changes = (each for handler in handlers for effects in handler.effects.values() for each in effects)
