@@ -37,7 +37,9 @@
 #define IDR1_STAGE_2_BANKS(value) FIELD(value, 16, 8)
 #define IDR1_GLOBAL_PAGES(value) BIT(FIELD(value, 28, 3) + 1U)
 #define IDR1_PAGE_SIZE(value) ((((value)&BIT(31)) != 0U) ? BIT(16) : BIT(12))
-#define IDR2_HAS_40_BITS(value) (FIELD(value, 0, 4) >= 2U && FIELD(value, 4, 4) >= 2U)
+#define IDR2_IAS(value) FIELD(value, 0, 4)
+#define IDR2_OAS(value) FIELD(value, 4, 4)
+#define SIZE_40_BITS 2U
 #define IDR2_4K_PAGES BIT(12)
 
 #define CR0_CLIENTPD BIT(0)
@@ -96,8 +98,8 @@ static const char *survey(void)
 	layout.page_size = IDR1_PAGE_SIZE(sizes);
 	layout.banks = REGISTER(IDR1_GLOBAL_PAGES(sizes) * layout.page_size);
 	layout.first_bank = (unsigned)IDR1_STAGE_2_BANKS(sizes);
-	if (((features & IDR0_NEEDED) != IDR0_NEEDED) || !IDR2_HAS_40_BITS(formats) ||
-	    ((formats & IDR2_4K_PAGES) == 0U)) {
+	if (((features & IDR0_NEEDED) != IDR0_NEEDED) || (IDR2_IAS(formats) < SIZE_40_BITS) ||
+	    (IDR2_OAS(formats) < SIZE_40_BITS) || ((formats & IDR2_4K_PAGES) == 0U)) {
 		return "the SMMU lacks stage 1 translation, or another feature";
 	}
 	if (bank_at((unsigned)IDR1_BANKS(sizes)) > REGISTER(BOARD_SMMU_SIZE)) {

@@ -71,7 +71,7 @@ OUT_OF_LINE enum outcome emulate_decoded_access(struct vcpu *vcpu, uint64_t esr)
 	uint32_t instruction = 0;
 
 	if (!is_unmapped_access(esr) || !is_little_endian_a64(&vcpu->context) || companion_is_inside(vcpu) ||
-	    !(is_handed_over || devices_claim(vcpu, page))) {
+	    (!is_handed_over && !devices_claim(vcpu, page))) {
 		return REFUSED;
 	}
 	if (!guest_fetch(vcpu, (struct guest_address){vcpu->context.guest.pc}, (uint8_t *)&instruction)) {
