@@ -3,6 +3,7 @@
 #define CASES_H
 
 #include "mock/mock.h"
+#include <gic_registers.h>
 #include <psci_functions.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,6 +42,7 @@ enum {
 #define PAGE ((uint64_t)CONFIG_PAGE_SIZE)
 #define BUFFER (PART_RAM_ADDRESS + 16 * PAGE)
 #define ENTRY (PART_RAM_ADDRESS + PAGE)
+#define PRIVATE_FRAME (PART_GICR_ADDRESS + GIC_FRAME_SIZE) /* of vCPU 0 */
 
 #define CALL(name, ...) guest_call(PART_CALL(PART_CALL_##name), __VA_ARGS__)
 #define PSCI(name, ...) guest_call(PSCI_BASE + PSCI_##name, __VA_ARGS__)
@@ -72,5 +74,13 @@ int64_t ask_for(const char *plan);
 /* For the running guest, and the distributor too. */
 void enable_interrupt(unsigned intid);
 void route_interrupt(unsigned intid, unsigned vcpu);
+/* SGI 0, enabled, for a vCPU 0. */
+void make_sgi_pending(void);
+/* The virtual timer, for so long after the epoch. */
+void set_guest_timer(uint64_t time);
+void print(const char *text);
+/* For a blob that no description in systems/ gives. A boot accepts an edited one once it is sealed. */
+struct config_partition *edit_partition(unsigned index);
+void seal_blob(void);
 
 #endif

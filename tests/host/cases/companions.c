@@ -230,3 +230,56 @@ TEST(only_a_companion_is_told_that_the_console_is_filling, served)
 	guest_try_handing(&read_word, 0, 0);
 	CHECK_EQUAL(guest_load(flags, 4) & full, full);
 }
+
+TEST(a_write_is_handed_over_with_its_values_and_changes_no_register, served)
+{
+	const struct access write = {.address = REGISTERS, .size = 8, .count = 1, .is_write = true};
+
+	boot_served(false);
+	A->context.guest.x[0] = 9;
+	guest_try_handing(&write, 5, 6);
+	CHECK((A->context.guest.x[0] & COMPANION_IS_WRITE) != 0 && A->context.guest.x[5] == 5);
+	guest_try_return(1, 2, 0, NEVER);
+	CHECK_EQUAL(A->context.guest.x[0], 9);
+}
+
+TEST(a_read_into_the_zero_register_is_dropped_and_a_lone_interrupt_comes, served)
+{
+	const struct access read = {.address = REGISTERS, .size = 4, .count = 1, .registers = {31}};
+
+	boot_served(false);
+	enable_interrupt(FIRST_INTID);
+	guest_try_handing(&read, 0, 0);
+	guest_try_return(1, 0, BIT(0), NEVER);
+	CHECK_EQUAL(A->context.guest.pc, GUEST_PC);
+	CHECK_EQUAL(mock_gic_guest_acknowledge(), FIRST_INTID);
+}
+
+TEST(the_way_in_and_out_of_a_companion_is_repeated_while_the_lock_is_taken, served)
+{
+	boot_served(false);
+	for (unsigned inside = 0; inside < 2; inside++) {
+		CHECK(try_lock(&A->partition->lock));
+		if (inside)
+			guest_try_return(0, 0, 0, NEVER);
+		else
+			guest_try_handing(&read_word, 0, 0);
+		CHECK_EQUAL(companion_is_inside(A), inside);
+		unlock(&A->partition->lock);
+		if (!inside)
+			guest_try_handing(&read_word, 0, 0);
+	}
+}
+
+TEST(a_guest_sleeps_on_after_its_companion_was_woken_in_the_same_slot, served)
+{
+	boot_served(false);
+	guest_try_handing(&read_word, 0, 0);
+	finish(mock.now + SLOT / 4);
+
+	uint64_t slot = A->slots_begun;
+
+	CHECK(TRY_CALL(WAIT_NEXT_SLOT, 0, 0, 0) && A->slots_begun == slot);
+	finish(NEVER);
+	CHECK(mock.core.running != A && work_has(A, WORK(AWAIT_SLOT)));
+}

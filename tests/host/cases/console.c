@@ -7,12 +7,6 @@
 #define FLOOD 300
 #define FILLER "the quick brown fox jumps over the lazy dog, and then over it again"
 
-static void print(const char *text)
-{
-	memcpy(bytes_at(mock.core.running, BUFFER), text, strlen(text));
-	CHECK_EQUAL(CALL(CONSOLE_WRITE, BUFFER, strlen(text), 0), 0);
-}
-
 static void print_lines(unsigned first, unsigned count)
 {
 	char text[128];

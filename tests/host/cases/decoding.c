@@ -47,3 +47,26 @@ TEST(an_unallocated_or_unpredictable_encoding_is_no_access, pair)
 		CHECK_EQUAL(decode_access(others[index], &decoded) ? others[index] : 0, 0);
 	CHECK(decode_access(0xa9400001, &decoded)); /* ldp x1, x0, [x0] */
 }
+
+static bool decodes(uint32_t instruction)
+{
+	struct decoded decoded;
+
+	return decode_access(instruction, &decoded);
+}
+
+TEST(an_access_with_write_back_is_decoded_unless_it_loads_or_stores_its_own_base, pair)
+{
+	CHECK(decodes(0xb8404441) && !decodes(0xb8404442)); /* ldr w1 or w2, [x2], #4 */
+	CHECK(decodes(0x29810c41) && !decodes(0x29810841)); /* stp w1, w3 or w2, [x2, #8]! */
+	CHECK(decodes(0xb80047ff) && decodes(0x28810c41));  /* str wzr, [sp], #4; stp w1, w3, [x2], #8 */
+	CHECK(decodes(0x29400841));                         /* ldp w1, w2, [x2] */
+}
+
+TEST(only_a_load_that_widens_is_signed, pair)
+{
+	CHECK(decodes(0xb8804441) && !decodes(0xf8804441));  /* ldrsw, and the same of 64 bits */
+	CHECK(decodes(0x78c04441) && !decodes(0xb8c04441));  /* ldrsh to 32 bits, and the same of 32 */
+	CHECK(decodes(0x69400c41));                          /* ldpsw */
+	CHECK(!decodes(0x69000c41) && !decodes(0x68400c41)); /* as a store, and without allocation */
+}

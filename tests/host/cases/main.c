@@ -70,6 +70,35 @@ void route_interrupt(unsigned intid, unsigned vcpu)
 	guest_store(PART_GICD_ADDRESS + GICD_IROUTER + intid * 8, 8, vcpu);
 }
 
+void make_sgi_pending(void)
+{
+	enable_interrupt(0);
+	guest_store(PRIVATE_FRAME + GIC_ISPENDR, 4, BIT(0));
+}
+
+void set_guest_timer(uint64_t time)
+{
+	mock.core.registers.cntv_cval_el0 = time;
+	mock.core.registers.cntv_ctl_el0 = 1;
+}
+
+void print(const char *text)
+{
+	strcpy((char *)bytes_at(mock.core.running, BUFFER), text);
+	CHECK_EQUAL(CALL(CONSOLE_WRITE, BUFFER, strlen(text), 0), 0);
+}
+
+struct config_partition *edit_partition(unsigned index)
+{
+	return (struct config_partition *)config_partition(index);
+}
+
+void seal_blob(void)
+{
+	((struct config_header *)mock.blob)->checksum =
+		machine_crc32(mock.blob + CONFIG_CHECKSUM_START, config()->size - CONFIG_CHECKSUM_START);
+}
+
 int main(int count, char **arguments)
 {
 	CHECK(count == 3);

@@ -150,6 +150,8 @@ bool machine_start_core(unsigned core, uintptr_t entry)
 	(void)entry;
 	if (is_member(mock.missing_cores, core))
 		return false;
+	if (is_member(mock.silent_cores, core))
+		return true;
 	mock.started |= BIT(0) | BIT(core);
 	mock.cores[core] = (struct mock_parked_core){.parked.timer = NEVER};
 	make_fiber(core);

@@ -1,7 +1,8 @@
-/* The virtual side of a GICv3: the list registers, and the guest's CPU interface. */
+/* The virtual side of the GIC: the list registers, and the guest's CPU interface. */
 #include "mock/mock.h"
 
 #define STATE (GIC_LIST_PENDING | GIC_LIST_ACTIVE)
+#define PHYSICAL_INTID(entry) FIELD(entry, BOARD_GIC_VERSION == 2 ? 10 : 32, 10)
 
 /* ICH_HCR_EL2 */
 #define WATCH_UNLISTED_ENDS BIT(2)
@@ -66,7 +67,7 @@ void gic_write_list(unsigned index, uint64_t entry)
 		CHECK((loaded->list[other] & STATE) == 0 ||
 		      GIC_LIST_INTID(loaded->list[other]) != GIC_LIST_INTID(entry));
 	if ((entry & GIC_LIST_HW) != 0)
-		CHECK((entry & STATE) != STATE && mock_gic_is_active(FIELD(entry, 32, 10)));
+		CHECK((entry & STATE) != STATE && mock_gic_is_active(PHYSICAL_INTID(entry)));
 	loaded->list[index] = entry;
 }
 
@@ -83,7 +84,7 @@ unsigned gic_unlisted_ends(void)
 
 static unsigned level_of(uint64_t entry)
 {
-	return FIELD(entry, 48, 8) >> GIC_PRIORITY_SHIFT;
+	return GIC_LIST_PRIORITY_OF(entry) >> GIC_PRIORITY_SHIFT;
 }
 
 unsigned mock_gic_guest_acknowledge(void)
@@ -115,7 +116,7 @@ void mock_gic_guest_end(unsigned intid)
 		if ((*entry & GIC_LIST_ACTIVE) != 0 && GIC_LIST_INTID(*entry) == intid) {
 			*entry &= ~GIC_LIST_ACTIVE;
 			if ((*entry & GIC_LIST_HW) != 0)
-				gic_deactivate(FIELD(*entry, 32, 10));
+				gic_deactivate(PHYSICAL_INTID(*entry));
 			return;
 		}
 	}

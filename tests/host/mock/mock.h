@@ -69,7 +69,7 @@ struct mock_machine {
 	unsigned index;        /* of the core that has the thread */
 	struct mock_core core; /* that one's */
 	struct mock_parked_core cores[CONFIG_MAX_CORES];
-	uint64_t started, missing_cores;
+	uint64_t started, missing_cores, silent_cores;
 	struct mock_page pages[MOCK_PAGES];
 	unsigned page_count;
 	struct mock_operation operations[MOCK_OPERATIONS]; /* the first since the count was cleared */
