@@ -15,6 +15,12 @@ _MEASURING = shlex.split(os.environ.get("PARTITA_TEST_MEASURING", ""))
 def compile_library(library, sources, *flags):
     """A relative source is the kernel's. The generated headers lie beside the library."""
     folders = (_KERNEL, _KERNEL / "include", _KERNEL / "arch/include", resources.ABI, library.parent)
-    compiler = [*_MEASURING, f"-fprofile-instr-generate={library.parent}/%m.profraw"] if _MEASURING else ["gcc"]
-    command = [*compiler, "-std=gnu11", "-shared", "-fPIC", *flags, *(f"-I{each}" for each in folders)]
-    subprocess.run([*command, *(_KERNEL / source for source in sources), "-o", library], check=True)
+    options = ["-std=gnu11", "-shared", "-fPIC", *flags, *(f"-I{each}" for each in folders), "-o", library]
+    options += [_KERNEL / source for source in sources]
+    if not _MEASURING:
+        subprocess.run(["gcc", *options], check=True)
+        return
+    command = [*_MEASURING, *options, "-Wno-error", f"-fprofile-instr-generate={library.parent}/%m.profraw"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    assert "unsupported MC/DC" not in result.stderr, result.stderr

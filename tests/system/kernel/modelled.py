@@ -25,11 +25,13 @@ class RefusedError(Exception):
     """The function has named a problem, or does not return."""
 
 
-def compile_for_model(folder, board, *sources):
+def compile_for_model(folder, board, *sources, stand_ins="stand_ins.c"):
     for name, text in kernel_headers(board, Profile.DEVELOPMENT).items():
         (folder / name).write_text(text, encoding="utf-8")
     library = folder / "modelled.so"
-    compile_library(library, [MODEL / "model.c", *sources], f"-I{MODEL}")
+    compile_library(
+        library, [MODEL / "model.c", MODEL / stand_ins, *sources], f"-I{MODEL}", "-include", "arch/registers.h"
+    )
     return ctypes.CDLL(library)
 
 
@@ -45,15 +47,22 @@ class Hardware:
     def write(self, place, value):
         self.registers[place] = value
 
+    def execute(self, instruction, operands):
+        """For assembly other than a barrier, MRS or MSR. The operands are x0 to x5 and an address, and can be set."""
+
     def call(self, function, *arguments, returns=ctypes.c_uint32):
         ending, first = ctypes.c_char_p.in_dll(self.library, "model_ending"), len(self.log)
 
         def access(kind, name, address, value):
-            self.log.append(done := Access(kind.decode(), name.decode() or address, value))
+            place = name.decode().lstrip('"').split('"')[0] or address  # Of an instruction, without its operands.
+            self.log.append(done := Access(kind.decode(), place, value))
             if len(self.log) - first > _MOST_ACCESSES:
                 ending.value = b"it never returns"
             if done.kind in {"write", "msr"}:
                 self.write(done.place, value)
+            if done.kind == "instruction":
+                operands = ctypes.POINTER(ctypes.POINTER(_WORD)).in_dll(self.library, "model_operands")
+                self.execute(place, [operands[index].contents for index in range(7)])
             if done.kind == "smc":
                 return self.ask_firmware(done.place, value) % 2**64
             return self.read(done.place) % 2**64 if done.kind in {"read", "mrs"} else 0
@@ -62,7 +71,7 @@ class Hardware:
         ctypes.c_void_p.in_dll(self.library, "model_hook").value = ctypes.cast(hook, ctypes.c_void_p).value
         words = (each if isinstance(each, int) else ctypes.addressof(each) for each in arguments)
         self.library.model_call.restype = returns
-        result = self.library.model_call(self.library[function], (_WORD * 4)(*words))
+        result = self.library.model_call(self.library[function], (_WORD * 5)(*words))
         if ending.value:
             raise RefusedError(ending.value.decode())
         return result

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from support.boards import board_with
 
+from partita import resources
 from partita.layout.costs import HISTORY_LOOP_INSTRUCTIONS
 from partita.model.processor import DEFENCES, Mpam
 from partita.read.board import read_board
@@ -21,7 +22,14 @@ PROCESSORS = {
     "a73": 'model="cortex-a73" workaroundTime="1us"',
     "a76": 'model="cortex-a76"',
     "other": 'model="other" workaroundTime="1us"',
+    "accepting": 'model="other" workaroundTime="1us" acceptSpeculation="true"',
 }
+BOARDS = {
+    "rpi4": (resources.BOARDS / "rpi4.xml").read_text(),
+    "rndr": board_with(PROCESSORS["a53"]).replace("<Cache ", '<Random source="rndr"/><Cache '),
+    "trng": board_with(PROCESSORS["a53"]).replace("<Cache ", '<Random source="smccc-trng" callTime="1us"/><Cache '),
+}
+SOURCES = ("entry/features.c", "entry/speculation.c", "arch/processor.c", "arch/trng.c", "lib/line.c")
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +37,13 @@ def kernel_for(tmp_path_factory):
     made = {}
 
     def make(name, mpam=None):
+        """The name is a processor's, or a board's."""
         if (name, mpam) not in made:
             folder = tmp_path_factory.mktemp("processor")
-            (folder / "board.xml").write_text(board_with(PROCESSORS[name]))
+            (folder / "board.xml").write_text(BOARDS.get(name) or board_with(PROCESSORS[name]))
             board = read_board(folder / "board.xml")
             board = replace(board, processor=replace(board.processor, mpam=mpam))
-            made[name, mpam] = compile_for_model(
-                folder, board, "entry/features.c", "entry/speculation.c", "arch/processor.c", "lib/line.c"
-            )
+            made[name, mpam] = compile_for_model(folder, board, *SOURCES)
         return made[name, mpam]
 
     return make
@@ -160,3 +167,108 @@ def test_smes_thread_register_is_switched_only_if_it_cannot_be_trapped(kernel_fo
     switched = (ctypes.c_bool * 3).in_dll(core.library, "optional_registers")[2]
     trapped = [core.registers.get(name) for name in ("HFGRTR_EL2", "HFGWTR_EL2")] == [0, 0]
     assert (switched, trapped) == (not fine_grained, bool(fine_grained))
+
+
+@pytest.mark.parametrize("midr", [0x410F_D020, 0x410F_D040, A53, 0x412F_D050, 0x000F_0510])
+def test_each_model_that_runs_in_order_and_an_emulator_need_no_defence(kernel_for, midr):
+    assert Core(kernel_for("a53"), midr).boot() is None
+
+
+LACKING = {
+    "floating point": ("id_aa64pfr0_el1", GIC | 0xF << 16),
+    "the GICv3": ("id_aa64pfr0_el1", 0),
+    "40-bit physical addresses": ("id_aa64mmfr0_el1", 1),
+    "64-byte cache lines": ("ctr_el0", 3 << 16),
+}
+
+
+@pytest.mark.parametrize("lack", LACKING)
+def test_processor_that_lacks_a_feature_is_refused_by_its_name(kernel_for, lack):
+    core = Core(kernel_for("a53"), A53)
+    core.registers.update([LACKING[lack]])
+    assert f"lacks {lack}" in core.boot()
+
+
+def test_gicv2_is_used_only_if_the_system_registers_can_be_turned_off(kernel_for):
+    class Fixed(Core):
+        def read(self, place):
+            return super().read(place) | (place == "icc_sre_el2")
+
+    assert Core(kernel_for("rpi4"), A53).boot() is None
+    assert "lacks the GICv2" in Fixed(kernel_for("rpi4"), A53).boot()
+
+
+def test_source_of_random_numbers_must_be_there(kernel_for):
+    core = Core(kernel_for("rndr"), A53)
+    assert "lacks the RNDR" in core.boot()
+    core.registers["id_aa64isar0_el1"] |= 1 << 60
+    assert core.boot() is None
+    assert "lacks the TRNG" in Core(kernel_for("trng"), A53).boot()
+    assert Core(kernel_for("trng"), A53, firmware={}).boot() is None
+
+
+# The register and the bits that tell of each, and those that then trap it.
+TRAPPED = {
+    "monitors": ("id_aa64dfr0_el1", 1 << 8, "mdcr_el2", 0b11 << 5),
+    "the-implementers-monitors": ("id_aa64dfr0_el1", 0xF << 8, "mdcr_el2", 0),
+    "profiling": ("id_aa64dfr0_el1", 1 << 32, "mdcr_el2", 1 << 14),
+    "trace-filter": ("id_aa64dfr0_el1", 1 << 40, "mdcr_el2", 1 << 19),
+    "error-records": ("id_aa64pfr0_el1", 1 << 28, "hcr_el2", 0b11 << 36),
+    "ordering-regions": ("id_aa64mmfr1_el1", 1 << 16, "hcr_el2", 1 << 35),
+    "activity-monitors": ("id_aa64pfr0_el1", 1 << 44, "cptr_el2", 1 << 30),
+}
+
+
+@pytest.mark.parametrize(("identity", "feature", "control", "traps"), TRAPPED.values(), ids=TRAPPED)
+def test_optional_feature_is_trapped_only_where_it_is_present(kernel_for, identity, feature, control, traps):
+    without, having = Core(kernel_for("a53"), A53), Core(kernel_for("a53"), A53)
+    having.registers[identity] = having.read(identity) | feature
+    assert (without.boot(), having.boot()) == (None, None)
+    assert (without.read(control) & traps, having.read(control)) == (0, without.read(control) | traps)
+
+
+def test_newer_controls_are_written_only_where_they_exist(kernel_for):
+    without, having = (Core(kernel_for("a53"), A53, pfr0=MPAM, mmfr1=each) for each in (0, 1 << 40))
+    assert (without.boot(), having.boot()) == (None, None)
+    assert (having.written() - without.written(), "MPAMHCR_EL2" in having.written()) == ({"HCRX_EL2"}, False)
+
+
+@pytest.mark.parametrize(("refused", "answer"), [(0x8400_000A, -1), (0x8000_0000, 0x1_0000)], ids=["features", "1.0"])
+def test_firmware_without_the_newer_convention_is_asked_about_no_workaround(kernel_for, refused, answer):
+    class Older(Core):
+        def ask_firmware(self, function, argument):
+            return answer if function == refused else super().ask_firmware(function, argument)
+
+    core = Older(kernel_for("a72"), A72, {FIRST: 0, SECOND: -2, THIRD: 0})
+    assert "WORKAROUND_3" in core.boot()
+    assert 0x8000_0001 not in {each.place for each in core.log}
+
+
+def test_processor_whose_history_cannot_be_injected_needs_no_defence(kernel_for):
+    core = Core(kernel_for("other"), FOREIGN, pfr0=3 * CSV2, pfr1=SSBS)
+    assert (core.boot(), core.defence(), core.told()) == (None, None, [1, -1, 1])
+
+
+def test_board_without_psci_empties_the_predictor_itself(kernel_for):
+    core = Core(kernel_for("rpi4"), A72)
+    assert (core.boot(), core.defence(), core.told()) == (None, 0, [0, -1, 0])
+    assert [each.kind for each in core.log if each.kind in {"smc", "console"}] == ["console"]
+
+
+WARNED = {
+    "a57-r1p2": (0x411F_D072, 1),
+    "a57-r1p3": (0x411F_D073, 0),
+    "a77-r1p0": (0x411F_D0D0, 1),
+    "other": (FOREIGN, 0),
+}
+
+
+@pytest.mark.parametrize(("midr", "warnings"), WARNED.values(), ids=WARNED)
+def test_revision_that_a_partition_can_hang_gets_a_warning(kernel_for, midr, warnings):
+    core = Core(kernel_for("accepting"), midr, pfr0=3 * CSV2, pfr1=SSBS)
+    assert (core.boot(), sum(each.kind == "console" for each in core.log)) == (None, warnings)
+
+
+def test_accepted_lack_of_a_workaround_is_a_warning(kernel_for):
+    core = Core(kernel_for("accepting"), FOREIGN)
+    assert (core.boot(), sum(each.kind == "console" for each in core.log)) == (None, 1)

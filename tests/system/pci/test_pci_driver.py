@@ -169,3 +169,22 @@ def test_quiesce_writes_follow_the_owners_own_in_order(driver, count):
     bus = Bus(driver, {})
     bus.call("pci_quiesce", record(quiesce=writes))
     assert bus.log == [Access("barrier", "dsb sy"), *(Access("write", *each) for each in writes)]
+
+
+def test_slot_that_reads_as_zeros_is_empty(driver):
+    bus = Bus(driver, {(2, 0): CARD})
+    bus.registers[space(2)] = 0
+    bus.call("pci_disable_all")
+    assert bus.written() == set()
+
+
+def test_function_without_acs_gets_no_write_among_its_extended_capabilities(driver):
+    bus = Bus(driver, {(2, 0): CARD}).with_capabilities(space(2), {0x40: 0x10, 0x100: 0x0001})
+    assert assign(bus, {})
+    assert max(bus.written()) < space(2) + 0x40
+
+
+def test_bridge_that_is_not_express_stays_closed(driver):
+    bus = Bus(driver, {(8, 0): BRIDGE})
+    port = ctypes.create_string_buffer(ROOT_PORT.pack({"identity": 0, "window": 0, "requester": 8 * 8}))
+    assert (bus.call("pci_open_port", port, 3, returns=ctypes.c_bool), bus.written()) == (False, set())

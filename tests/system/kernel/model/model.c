@@ -1,9 +1,7 @@
-/* What the drivers need from the rest of the kernel. */
+/* The way from the kernel to a model, and back. */
 #include "model.h"
-#include "console/console.h"
-#include <config.h>
-#include <machine.h>
 #include <setjmp.h>
+#include <stddef.h>
 
 uint64_t (*model_hook)(const char *kind, const char *name, uint64_t address, uint64_t value);
 const char *model_ending;
@@ -20,54 +18,20 @@ uint64_t model_access(const char *kind, const char *name, uint64_t address, uint
 	return result;
 }
 
-uint64_t model_call(uint64_t (*function)(uint64_t, uint64_t, uint64_t, uint64_t), const uint64_t *arguments)
+uint64_t x0, x1, x2, x3, x4, x5, address;
+const void **model_operands;
+
+uint64_t model_instruction(const char *text, const void **operands)
+{
+	model_operands = operands;
+	return model_access("instruction", text, 0, 0);
+}
+
+uint64_t model_call(uint64_t (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t),
+		    const uint64_t *arguments)
 {
 	model_ending = NULL;
 	if (setjmp(caller) != 0)
 		return 0;
-	return function(arguments[0], arguments[1], arguments[2], arguments[3]);
-}
-
-__attribute__((weak)) const uint8_t *machine_blob(void)
-{
-	static const struct config_header header = {.step_ticks = 1200};
-
-	return (const uint8_t *)&header;
-}
-
-uint64_t machine_counter(void)
-{
-	return model_access("mrs", "cntpct_el0", 0, 0);
-}
-
-uint64_t machine_counter_frequency(void)
-{
-	return 1000;
-}
-
-uint64_t machine_affinity(unsigned core)
-{
-	return core;
-}
-
-unsigned machine_core(void)
-{
-	return 0;
-}
-
-int32_t firmware_call(uint32_t function, uint64_t first, uint64_t second, uint64_t third)
-{
-	return (int32_t)model_access("smc", "", function, first);
-}
-
-void console_send_and_wait(struct line *line)
-{
-	(void)model_access("console", "", 0, line->length);
-}
-
-const uint8_t firmware_vectors[1], loop_vectors[1];
-
-void machine_wait_for_interrupt(void)
-{
-	(void)model_access("barrier", "wfi", 0, 0);
+	return function(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
