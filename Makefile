@@ -58,6 +58,13 @@ fuzz: setup
 	@scripts/install-packages $(FUZZ_PACKAGES)
 	PYTHONPATH=tests $(BIN)/python -m checks.fuzz $(FUZZ)
 
+.PHONY: coverage-source
+coverage prove: coverage-source
+coverage-source: setup
+	@scripts/install-packages clang-19 llvm-19 libclang-rt-19-dev
+	$(BIN)/pytest --quiet tests/checks/mcdc/with_clang.py
+	PYTHONPATH=tests $(BIN)/python -m checks.mcdc
+
 coverage: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.coverage
 

@@ -87,6 +87,7 @@ nav:
       - evidence.md
       - requirements.md
       - testing.md
+      - coverage.md
       - proofs.md
       - proof-assumptions.md
       - memory-ordering.md
