@@ -17,22 +17,23 @@ ISB, DMB = Access("barrier", "isb"), Access("barrier", "dmb sy")
 PC, PSTATE, SCTLR, VDISR, TPIDR2, STACK, VTTBR, VMPIDR = 31, 32, 34, 128, 129, 130, 132, 133  # words of a context
 EL1H, MASKED, AARCH32, PAN, SSBS = 5, 0xF << 6, 1 << 4, 1 << 22, 1 << 12
 PSCI_VERSION, CPU_OFF, CPU_ON, SYSTEM_OFF, SYSTEM_RESET = (0x8400_0000 + each for each in (0, 2, 0x4000_0003, 8, 9))
+RAM = 0x20_0000_0000  # where this process has nothing
 SOURCES = [f"arch/{name}.c" for name in ("machine", "power", "processor", "propagate", "companion", "trng")]
 
 
 def build(folder, processor, *sources, edit=str):
-    (folder / "board.xml").write_text(edit(board_with(processor)))
+    (folder / "board.xml").write_text(edit(board_with(processor).replace("0x40000000", hex(RAM))))
     return compile_for_model(folder, read_board(folder / "board.xml"), *SOURCES, *sources, stand_ins="assembly.c")
 
 
 @pytest.fixture(scope="module")
 def memory():
-    """The start of qemu-virt's RAM, in this process."""
+    """The start of the board's RAM, in this process."""
     libc, size, never_replace = ctypes.CDLL(None), 4 * 2**20, 0x10_0000
     libc.mmap.restype = ctypes.c_void_p
     flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | never_replace
-    start = libc.mmap(WORD(0x4000_0000), WORD(size), mmap.PROT_READ | mmap.PROT_WRITE, flags, -1, WORD(0))
-    assert start == 0x4000_0000
+    start = libc.mmap(WORD(RAM), WORD(size), mmap.PROT_READ | mmap.PROT_WRITE, flags, -1, WORD(0))
+    assert start == RAM
     yield (ctypes.c_char * size).from_address(start)
     libc.munmap(WORD(start), WORD(size))
 
@@ -49,7 +50,7 @@ def a77(tmp_path_factory):
     def edit(text):
         text = text.replace("<Board ", '<Board psci="false" ').replace("<Timers ", '<Timers erratum="fsl-a008585" ')
         for core in range(1, 8):
-            text = text.replace(f'affinity="{core}"', f'affinity="{core}" releaseAddress="{0x4000_0000 + 8 * core}"')
+            text = text.replace(f'affinity="{core}"', f'affinity="{core}" releaseAddress="{RAM + 8 * core}"')
         return text
 
     return build(
@@ -263,7 +264,7 @@ def describe(memory, *cores):
     struct.pack_into("<I", memory, start + header.offsets["el2_table"], 0x1000)
     for core in cores:
         struct.pack_into("<I", memory, start + header.offsets["cores"] + 12 * core, 1)
-    return 0x4000_0000 + start + 0x1000
+    return RAM + start + 0x1000
 
 
 @pytest.mark.parametrize("answer", [0, -2])
