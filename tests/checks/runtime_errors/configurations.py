@@ -10,6 +10,8 @@ from partita.model.processor import Model, Processor
 from partita.model.profile import Profile
 from partita.model.random import Random, RandomSource
 from partita.model.streams import SmmuKind
+from partita.model.uart import UartKind
+from partita.model.uart_kinds import PRESETS
 from partita.read.board import read_board
 
 
@@ -32,6 +34,7 @@ _SMMU = Smmu(
 _CADENCE = _board("zcu104").watchdogs[0]
 _SP805 = replace(_CADENCE, kind=WatchdogKind.SP805, base=0x0A10_0000)
 _SBSA = replace(_CADENCE, kind=WatchdogKind.SBSA, base=0x0A20_0000, refresh=replace(_CADENCE, address=0x0A30_0000))
+_WITH_FIFO = PRESETS[UartKind.NS8250]
 _REDISTRIBUTORS = _VIRT.gic.redistributors[0]
 _REGIONS = (replace(_REDISTRIBUTORS, size=0x7_0000), replace(_REDISTRIBUTORS, address=0x0840_0000, size=0x2_0000))
 
@@ -45,7 +48,11 @@ def _random(source):
 
 
 _PCI_ON_GICV3 = replace(
-    _PCI, processor=_processor(Model.CORTEX_A72), random=_random(RandomSource.RNDR), watchdogs=(_SBSA, _SP805)
+    _PCI,
+    uart=replace(_PCI.uart, registers=_WITH_FIFO.registers(_WITH_FIFO.usual)),
+    processor=_processor(Model.CORTEX_A72),
+    random=_random(RandomSource.RNDR),
+    watchdogs=(_SBSA, _SP805),
 )
 _ALL_ON_GICV3 = replace(
     _PCI,

@@ -127,6 +127,8 @@ bool used_cores_have_addresses(void)
 	return all;
 }
 
+UNROLL(spin_table_release, 1, CONFIG_MAX_CORES);
+
 void MODEL_IN(machine_flush, spin_table_release)(const uint8_t *bytes, uint64_t size)
 {
 	CHECK((uintptr_t)bytes == FIRST_OF(BOARD_RELEASE_ADDRESSES) && size == sizeof(uintptr_t));

@@ -148,6 +148,8 @@ void quiesce_ranges(const struct config_function *function)
 	}
 }
 
+UNROLL(pci_quiesce, 1, CONFIG_PCI_QUIESCE_WRITES);
+
 CONTRACT(pci_quiesce)
 {
 	OBJECT(function);
