@@ -177,14 +177,21 @@ INVARIANT(partition, distributor, is_its_own)
 
 #if BOARD_GIC_VERSION == 2
 
+/* Eight at once, as each step of an invariant is taken many times. */
+#define HAS_SENDER(senders, virqs, n) (((virqs) >> (n)&1) == 0 | ((senders) >> 8 * (n)&0xff) != 0)
+#define FOUR_HAVE_SENDERS(senders, virqs, n)                                 \
+	(HAS_SENDER(senders, virqs, n) & HAS_SENDER(senders, virqs, n + 1) & \
+	 HAS_SENDER(senders, virqs, n + 2) & HAS_SENDER(senders, virqs, n + 3))
+#define HAVE_SENDERS(senders, virqs) \
+	(FOUR_HAVE_SENDERS(senders, virqs, 0) & FOUR_HAVE_SENDERS(senders, virqs, 4))
+
 bool have_senders(const struct vcpu *vcpu, uint64_t virqs)
 {
-	bool all = true;
+	const uint64_t *words = (const void *)vcpu->vgic.senders.pending;
+	uint64_t low = words[0];
+	uint64_t high = words[1];
 
-	for (unsigned sgi = 0; sgi < GIC_SGI_COUNT; sgi++) {
-		all &= !is_member(virqs, sgi) || vcpu->vgic.senders.pending[sgi] != 0;
-	}
-	return all;
+	return HAVE_SENDERS(low, virqs) & HAVE_SENDERS(high, virqs >> 8);
 }
 
 /* Each call of reset_bank is proved to set it up, and boot resets every partition. */

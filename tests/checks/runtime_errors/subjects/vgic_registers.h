@@ -160,7 +160,14 @@ LOOP(senders_of, 1)
 	HOLDS(used <= LOW_BITS(GIC_LISTS));
 }
 
+CONTRACT(write_vcpu_sets)
+{
+	REQUIRES(size <= sizeof(uint32_t) && offset <= CONFIG_PAGE_SIZE);
+	CALL;
+}
+
 UNROLL(write_vcpu_sets, 1, 4);
+APART(send);
 
 LOOP(send, 1)
 {
