@@ -21,8 +21,10 @@ uint64_t arch_read_par(void);
 
 /* ---- processor.c ---- */
 
+/* context.S loads them as one word. */
 struct optional_registers {
-	bool any, vdisr, tpidr2;
+	_Alignas(uint32_t) bool vdisr;
+	bool tpidr2;
 };
 
 /* What a core's guests are told of each workaround. A call needs no work: the trap has done it all. */

@@ -3,6 +3,10 @@
 #include "arch/registers.h"
 #include <context.h>
 
+/* In struct optional_registers. */
+#define HAS_VDISR_BIT 0
+#define HAS_TPIDR2_BIT 8
+
 .macro save first, second
 	mrs	x1, \first
 	mrs	x2, \second
@@ -45,7 +49,7 @@
 
 	.arch	armv8-a+fp+simd
 
-/* void arch_save_registers(struct system_registers *registers): the vectors follow them. */
+/* void arch_save_registers(struct system_registers *registers): the vectors and the optional ones follow them. */
 routine arch_save_registers
 	keep_par_apart
 	save	sctlr_el1, tcr_el1
@@ -58,6 +62,12 @@ routine arch_save_registers
 	mrs	x1, cntkctl_el1
 	str	x1, [x0], #16
 	move_vectors st1
+	ldr	w3, optional_registers
+	tbz	w3, #HAS_VDISR_BIT, 1f
+	mrs	x1, VDISR_EL2
+1:	tbz	w3, #HAS_TPIDR2_BIT, 2f
+	mrs	x2, TPIDR2_EL0
+2:	stp	x1, x2, [x0]		/* the place of one that is absent is never read */
 	ret
 
 /*
@@ -82,7 +92,13 @@ routine arch_load_registers
 	ldr	x1, [x0], #16
 	msr	cntkctl_el1, x1
 	move_vectors ld1
-	isb
+	ldp	x1, x2, [x0]
+	ldr	w0, optional_registers
+	tbz	w0, #HAS_VDISR_BIT, 1f
+	msr	VDISR_EL2, x1
+1:	tbz	w0, #HAS_TPIDR2_BIT, 2f
+	msr	TPIDR2_EL0, x2
+2:	isb
 	msr	sctlr_el1, x3
 	isb
 	msr	tcr_el1, x4

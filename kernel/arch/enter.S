@@ -22,6 +22,7 @@
 .macro spin_until late
 	READ_COUNTER_SAFELY(x0, x2, x3)
 	cmp	x0, x1
+	WCET_POINT(tick_compared)
 	b.hs	\late
 1:	isb
 	WCET_POINT(tick_awaited)

@@ -33,7 +33,10 @@ SECTIONS
 #if !BOARD_MISREADS_COUNTER && !BOARD_HAS_ERRATUM_1508412 /* which lengthen the others */
 		*(.text.arch_zero)
 #endif
-		*(.text.arch_load_registers .text.machine_crc32)
+		*(.text.arch_load_registers)
+#if !BOARD_SPECULATES /* which lengthens each return */
+		*(.text.machine_crc32)
+#endif
 		filling_end = .;
 		*(.text.vectors) /* the defences' */
 

@@ -160,14 +160,6 @@ void machine_reset_context(struct context *context)
 void machine_save_context(struct context *context)
 {
 	arch_save_registers(&context->guest.system);
-	if (optional_registers.any) {
-		if (optional_registers.vdisr) {
-			context->guest.vdisr_el2 = READ_REGISTER(VDISR_EL2);
-		}
-		if (optional_registers.tpidr2) {
-			context->guest.tpidr2_el0 = READ_REGISTER(TPIDR2_EL0);
-		}
-	}
 }
 
 void machine_load_context(const struct context *context)
@@ -178,14 +170,6 @@ void machine_load_context(const struct context *context)
 		WRITE_REGISTER(esr_el2, 0);
 		WRITE_REGISTER(far_el2, 0);
 		WRITE_REGISTER(hpfar_el2, 0);
-	}
-	if (optional_registers.any) {
-		if (optional_registers.vdisr) {
-			WRITE_REGISTER(VDISR_EL2, context->guest.vdisr_el2);
-		}
-		if (optional_registers.tpidr2) {
-			WRITE_REGISTER(TPIDR2_EL0, context->guest.tpidr2_el0);
-		}
 	}
 	arch_load_registers(&context->guest.system, context->vttbr_el2);
 }

@@ -6,7 +6,7 @@
 #include <machine.h>
 #include <speculation.h>
 
-struct optional_registers optional_registers;
+FOR_ASSEMBLY struct optional_registers optional_registers;
 struct workarounds offered_workarounds[CONFIG_MAX_CORES];
 
 #if BOARD_SPECULATES

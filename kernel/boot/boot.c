@@ -55,6 +55,7 @@ static void init_vcpu(unsigned partition_index, unsigned number)
 	}
 	if (watchdog_is_on(partition)) {
 		vcpu->plan_serial = NEVER; /* so that its first slot starts the watchdog */
+		vcpu->core->prepares_slots = true;
 	}
 	work_add(vcpu, WORK(STAY_OFF));
 	machine_init_context(&vcpu->context, vcpus[number].core, number, partition_index + 1U,

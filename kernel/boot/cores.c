@@ -1,6 +1,7 @@
 #include "boot/cores.h"
 #include "boot/boot.h"
 #include "console/console.h"
+#include "dispatch/cyclic.h"
 #include "dispatch/dispatch.h"
 #include "heartbeat/heartbeat.h"
 #include "interrupts/interrupts.h"
@@ -37,6 +38,7 @@ static _Noreturn void run(unsigned index, uint64_t epoch)
 	core->untraced_kind = trace_is_configured() ? CONFIG_SCHEDULER_NONE : core->kind;
 	core->follows_one_plan = (core->untraced_kind == CONFIG_SCHEDULER_CYCLIC) &&
 				 (config()->plans.count == 1U) && !heartbeat_is_on();
+	cyclic_init(core);
 	core->end = epoch;
 	machine_set_epoch(epoch);
 	if (!core_is_dynamic(core)) {

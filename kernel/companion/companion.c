@@ -153,7 +153,7 @@ MEASURED_PATH void companion_return(struct vcpu *vcpu)
 	vcpu->visit.is_inside = false;
 	(void)memcpy(&vcpu->context.guest, companion->guest_general, GENERAL_SIZE);
 	machine_leave_companion(&vcpu->context, &companion->guest_space);
-	if (UNLIKELY(vcpu->visit.has_missed_flush)) {
+	if (UNLIKELY(vcpu->visit.missed_flush != NULL)) {
 		machine_invalidate_guest_code();
 	}
 	if (companion->access.count == 0U) {

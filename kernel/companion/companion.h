@@ -24,7 +24,7 @@ static inline bool companion_is_inside(const struct vcpu *vcpu)
 /* For a switch that drops the translations of the loaded address space. */
 static inline void companion_note_flush(struct vcpu *vcpu)
 {
-	vcpu->visit.has_missed_flush = true;
+	vcpu->visit.missed_flush = vcpu;
 }
 
 /* ---- For a trap. They take the partition's lock themselves. ---- */

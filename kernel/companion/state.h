@@ -10,9 +10,10 @@ struct companion_link {
 };
 
 struct companion_visit {
-	bool is_inside;        /* the context is the companion's, and the guest's is put aside */
-	bool has_missed_flush; /* since then its core has dropped the companion's translations, not the
-				  guest's */
+	bool is_inside; /* the context is the companion's, and the guest's is put aside */
+	/* Unless NULL, its core has since dropped the companion's translations, and not the guest's. A switch
+	 * stores a pointer in one instruction, and a flag in three. */
+	const void *missed_flush;
 };
 
 #endif

@@ -167,7 +167,7 @@ OUT_OF_LINE MEASURED_PATH void dispatch(struct core *core)
 			}
 			continue;
 		}
-		if (UNLIKELY((core->end - now) <= config_guard_ticks())) {
+		if (UNLIKELY((core->end - now) <= core->guard_ticks)) {
 			WCET_POINT(guard_wait);
 			(void)machine_spin_until(core->end);
 			continue;
@@ -186,6 +186,10 @@ OUT_OF_LINE MEASURED_PATH void dispatch(struct core *core)
 
 MEASURED_PATH void dispatch_interrupt(struct core *core, unsigned acknowledged)
 {
-	interrupt_take(core, acknowledged);
+	if (BOARD_GIC_VERSION == 2) {
+		interrupt_take(core, acknowledged);
+	} else {
+		interrupt_take_any(core, acknowledged); /* vectors.S has taken the timer's */
+	}
 	dispatch(core);
 }

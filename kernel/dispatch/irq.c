@@ -13,9 +13,13 @@
 static void take_kick(struct core *core)
 {
 	smp_stop_if_asked();
+	if (!core_is_dynamic(core)) {
+		return;
+	}
+	WCET_ONLY_IF(runs);
 	/* A dedicated core whose vCPU is awake has nothing to choose, and dispatch reads the requests. */
-	if (core_is_dynamic(core) && ((core->kind != CONFIG_SCHEDULER_DEDICATED) || (core->current == NULL) ||
-				      !plan_is_followed(core))) {
+	if ((core->kind != CONFIG_SCHEDULER_DEDICATED) || (core->current == NULL) ||
+	    !plan_is_followed(core)) {
 		core_need_resched(core);
 	}
 }
@@ -29,18 +33,26 @@ OUT_OF_LINE static void defer_device_interrupt(struct core *core, unsigned intid
 	gic_put_back(intid);
 }
 
-static void take_other(struct core *core, unsigned acknowledged)
+void interrupt_take_any(struct core *core, unsigned acknowledged)
 {
 	unsigned intid = GIC_INTID(acknowledged);
 
+	WCET_POINT(other_interrupt);
 	if (intid >= GIC_FIRST_SPECIAL) {
 		return;
 	}
 	gic_drop_priority(acknowledged);
+	if (intid == GIC_KICK) {
+		WCET_POINT(kicked);
+		gic_deactivate(acknowledged);
+		take_kick(core);
+		return;
+	}
 
 	struct vcpu *vcpu;
 
 	if (intid >= GIC_FIRST_SPI) {
+		WCET_ONLY_IF(device_words);
 		vcpu = core->current;
 		if ((vcpu == NULL) || !passthrough_owns(vcpu, intid)) {
 			WCET_POINT(stray_interrupt);
@@ -60,20 +72,16 @@ static void take_other(struct core *core, unsigned acknowledged)
 			return;
 		}
 	} else if (intid >= GIC_FIRST_SPI) {
+		WCET_ONLY_IF(device_words);
 		gic_make_pending(intid);
 	}
 	gic_deactivate(acknowledged);
-	if (intid == GIC_KICK) {
-		WCET_POINT(kicked);
-		take_kick(core);
-	}
 }
 
 void interrupt_take(struct core *core, unsigned acknowledged)
 {
 	if (UNLIKELY(acknowledged != BOARD_INTID_HYPERVISOR_TIMER)) {
-		WCET_POINT(other_interrupt);
-		take_other(core, acknowledged);
+		interrupt_take_any(core, acknowledged);
 		return;
 	}
 	gic_drop_priority(acknowledged);

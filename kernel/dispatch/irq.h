@@ -6,6 +6,8 @@
 
 /* Takes what gic_acknowledge has returned. */
 void interrupt_take(struct core *core, unsigned acknowledged);
+/* The same, with no short way for the kernel's timer. */
+void interrupt_take_any(struct core *core, unsigned acknowledged);
 /* Takes one that is pending, if any. */
 void interrupt_poll(struct core *core);
 

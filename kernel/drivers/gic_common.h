@@ -15,6 +15,7 @@
 #define VTR_PREBITS(vtr) (FIELD(vtr, 26, 3) + 1U)
 
 #define PRIORITY_KERNEL 0x40
+#define PRIORITY_KICK 0x50 /* after the timer, so that a switch never waits for one */
 /* Also the mask that lets only the kernel's through, whether or not the GIC halves Non-secure values. */
 #define PRIORITY_GUEST 0xc0
 #define PRIORITY_WAKING 0x60 /* it ends a wait for the kernel's own, and never comes before them */
@@ -61,7 +62,7 @@ static inline void enable_private(uintptr_t frame, unsigned intid, uint8_t prior
 static inline void enable_private_interrupts(uintptr_t frame)
 {
 	write32(frame + GIC_ICFGR + sizeof(uint32_t), 0); /* every PPI is level-sensitive */
-	enable_private(frame, GIC_KICK, PRIORITY_KERNEL);
+	enable_private(frame, GIC_KICK, PRIORITY_KICK);
 	enable_private(frame, BOARD_INTID_HYPERVISOR_TIMER, PRIORITY_KERNEL);
 	enable_private(frame, BOARD_INTID_MAINTENANCE, PRIORITY_GUEST);
 	enable_private(frame, BOARD_INTID_VIRTUAL_TIMER, PRIORITY_GUEST);

@@ -254,6 +254,9 @@ unsigned gic_wait_for_kernel_interrupt(void)
 	return intid;
 }
 
+/* Hides where it points. Otherwise the compiler works out that address once for each two pairs. */
+#define KEEP_IN_A_REGISTER(pointer) __asm__("" : "+r"(pointer))
+
 void gic_save_context(struct gic_frame frame, struct gic_context *context)
 {
 	/* All the reads first, so that the stores go in pairs. */
@@ -265,13 +268,19 @@ void gic_save_context(struct gic_frame frame, struct gic_context *context)
 		.active_priorities = {READ_REGISTER(ich_ap0r0_el2), READ_REGISTER(ich_ap1r0_el2)},
 		.active_timers = read32(frame.address + GIC_ISACTIVER),
 	};
+	struct gic_context *place = context;
 
-	*context = saved;
+	KEEP_IN_A_REGISTER(place);
+	*place = saved;
 }
 
 void gic_load_context(struct gic_frame frame, const struct gic_context *context)
 {
-	const struct gic_context saved = *context; /* so that the loads go in pairs */
+	const struct gic_context *place = context;
+
+	KEEP_IN_A_REGISTER(place);
+
+	const struct gic_context saved = *place; /* so that the loads go in pairs */
 
 	WRITE_REGISTER(ich_hcr_el2, 0); /* while the list registers hold some of each guest's */
 	write32(frame.address + GIC_ICACTIVER, GUEST_TIMERS);

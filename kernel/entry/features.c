@@ -211,7 +211,6 @@ void features_init_core(void)
 	 * us. */
 	optional_registers.tpidr2 = ((READ_REGISTER(id_aa64pfr1_el1) & PFR1_SME) != 0U) &&
 				    ((READ_REGISTER(id_aa64mmfr0_el1) & MMFR0_FGT) == 0U);
-	optional_registers.any = optional_registers.vdisr || optional_registers.tpidr2;
 }
 
 static uint64_t guest_pfr0(void)

@@ -27,8 +27,8 @@
 	.endif
 .endm
 
-/* Moves to the kernel's stack, and goes to C with the vCPU or its core. */
-.macro leave_for function, with
+/* Moves to the kernel's stack, with the vCPU or its core in x0. */
+.macro move_to_stack with
 	.ifc \with, core
 	ldr	x0, [sp, #VCPU_CORE]
 	.else
@@ -36,6 +36,10 @@
 	.endif
 	ldr	x6, [sp, #CONTEXT_KERNEL_STACK]
 	mov	sp, x6
+.endm
+
+.macro leave_for function, with
+	move_to_stack \with
 	b	\function
 .endm
 
@@ -176,7 +180,19 @@ trap:
 interrupt:
 	save_from 2
 	mov	x1, x0
+#if BOARD_GIC_VERSION == 2
 	leave_for dispatch_interrupt, core
+#else
+	/* The kernel's timer begins most switches, which have no time for a second function's frame. */
+	move_to_stack core
+	cmp	w1, #BOARD_INTID_HYPERVISOR_TIMER
+	b.ne	dispatch_interrupt
+	dsb	sy			/* as gic_drop_priority and gic_deactivate do */
+	msr	icc_eoir1_el1, x1
+	isb
+	msr	icc_dir_el1, x1
+	b	dispatch
+#endif
 
 	vector	5
 	b	kernel_fault

@@ -16,7 +16,7 @@
 
 #define GIC_KICK 0U /* the SGI by which cores alert each other */
 /* What is acknowledged may also say which core sent an SGI. It is handed back whole. */
-#define GIC_INTID(acknowledged) ((acknowledged) % 1024U)
+#define GIC_INTID(acknowledged) ((BOARD_GIC_VERSION == 2) ? ((acknowledged) % 1024U) : (acknowledged))
 
 /* A list register. Without GIC_LIST_HW, GIC_LIST_EOI tells the kernel when it is deactivated. */
 #define GIC_LIST_INTID(entry) FIELD(entry, 0, 10)

@@ -15,25 +15,29 @@
 
 struct vcpu;
 
+/* What a switch reads together lies together, so that one instruction loads it. */
 struct core {
-	uint64_t end; /* of the present window, or else when to choose again */
-	uint8_t kind; /* of scheduler */
+	struct timeline timeline; /* time's. At offset 0 it costs a switch no register. */
+	uint64_t end;             /* of the present window, or else when to choose again */
+	struct vcpu *current;     /* whose slot it is; NULL in a gap */
+	uint8_t kind;             /* of scheduler */
 	/* With tracing on these two are 0, which keeps it off the paths that run without it. */
 	bool follows_one_plan; /* and has nothing to do between frames */
 	uint8_t untraced_kind;
+	bool prepares_slots; /* a switch may have to sleep first, or to catch up */
 	uint32_t index;
 	struct gic_frame gic;
-	struct vcpu *current;   /* whose slot it is; NULL in a gap */
-	struct vcpu *loaded;    /* whose registers the core holds */
-	struct vcpu *masked;    /* whose devices it has masked, until that is known to have taken effect */
-	bool is_writing_masks;  /* see routing/routing.c */
-	uint32_t first_alive;   /* those before it had nothing left to run when it last looked */
-	uint64_t charged_until; /* by a dynamic scheduler; 0 before its first choice */
+	struct vcpu *loaded;   /* whose registers the core holds */
+	struct vcpu *masked;   /* whose devices it has masked, until that is known to have taken effect */
+	bool is_writing_masks; /* see routing/routing.c */
+	uint32_t first_alive;  /* those before it had nothing left to run when it last looked */
+	/* From the blob, and here because every switch needs them. */
+	uint64_t step_ticks, guard_ticks, entry_ticks, sleep_ticks;
+	uint64_t charged_until;        /* by a dynamic scheduler; 0 before its first choice */
 	uint64_t preemption_threshold; /* a vCPU's claim below this is worth a kick. Always 0 on a cyclic
 					  core. */
 
 	/* Each belongs to the subject that declares its type, and no other looks inside. */
-	struct timeline timeline;
 	struct plan_position position;
 	struct scheduler sched;
 	struct console_sweep sweep;

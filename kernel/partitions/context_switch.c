@@ -16,7 +16,7 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 	if (vcpu == NULL) {
 		return;
 	}
-	core->current = NULL;
+	WCET_POINT(slot_left);
 	if (!work_has(vcpu, WAITS)) {
 		vcpu->executed += tick - vcpu->awake_since;
 	}
@@ -64,9 +64,6 @@ void context_load(struct core *core, struct vcpu *vcpu)
 	struct vcpu *previous = core->loaded;
 	struct gic_frame frame = core->gic;
 
-	if (previous == vcpu) {
-		return;
-	}
 	if (previous != NULL) {
 		machine_save_context(&previous->context);
 		gic_save_context(frame, &previous->gic);
@@ -87,6 +84,7 @@ void context_enter(struct core *core, struct vcpu *vcpu, uint64_t tick)
 	core->current = vcpu;
 	vcpu->awake_since = tick;
 	if (UNLIKELY(passthrough_is_in_switch(core, vcpu))) {
+		WCET_ONLY_IF(device_words);
 		passthrough_end_switch(core, vcpu, tick);
 	}
 	STORE_RELEASE(&vcpu->in_slot, true);

@@ -43,7 +43,8 @@ enum outcome loader_clean_step(struct vcpu *vcpu);
 
 /* ---- The context switch: what all schedulers have in common ---- */
 
-/* Ends the current vCPU's time, if there is one. Its registers stay in the core. */
+/* Ends the current vCPU's time, if there is one. Its registers stay in the core, and it stays
+ * `current` until the caller puts another there, or NULL. */
 void context_leave(struct core *core, uint64_t tick);
 
 /* For a vCPU whose time will begin at that tick. It may move the vCPU's alarm, and give it work. */

@@ -24,6 +24,7 @@ void vcpu_begin_slot(struct vcpu *vcpu)
 		work_remove(vcpu, WAITS);
 	}
 	if (UNLIKELY(vgic_delivers(vcpu, PART_INTID_SLOT_START))) {
+		WCET_POINT(slot_start_raised);
 		vgic_raise_later(vcpu, PART_INTID_SLOT_START);
 	}
 }

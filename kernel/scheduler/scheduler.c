@@ -277,6 +277,7 @@ OUT_OF_LINE void scheduler_choose(struct core *core, uint64_t now)
 	}
 	charge(core, previous, now);
 	context_leave(core, now);
+	core->current = NULL;
 	if ((previous != NULL) && vcpu_is_asleep(previous)) {
 		put_to_sleep(previous);
 	}
@@ -297,7 +298,9 @@ OUT_OF_LINE void scheduler_choose(struct core *core, uint64_t now)
 		refund_passage(core, previous, ran);
 	}
 	context_catch_up(core, choice.vcpu, now);
-	context_load(core, choice.vcpu);
+	if (core->loaded != choice.vcpu) {
+		context_load(core, choice.vcpu);
+	}
 	WCET_POINT(charging);
 	now = machine_counter();
 	charge_for_switch(core, gave_way ? previous : choice.vcpu, now);

@@ -20,26 +20,39 @@ void timeline_begin(struct timeline *timeline, const struct config_plan *plan,
 static void begin_frame(struct timeline *timeline)
 {
 	const struct config_plan *plan = timeline->plan;
+	uint64_t end = timeline->frame_end + plan->frame_ticks;
+	uint64_t fraction = timeline->fraction + plan->frame_remainder;
 
+	if (fraction >= plan->frame_divisor) {
+		fraction -= plan->frame_divisor;
+		end++;
+	}
 	timeline->next = 0;
 	timeline->frame_start = timeline->frame_end;
-	timeline->frame_end += plan->frame_ticks;
-	timeline->fraction += plan->frame_remainder;
-	if (timeline->fraction >= plan->frame_divisor) {
-		timeline->fraction -= plan->frame_divisor;
-		timeline->frame_end++;
-	}
+	timeline->frame_end = end;
+	timeline->fraction = fraction;
 }
 
 const struct config_window *timeline_advance(struct timeline *timeline)
 {
+	const struct config_window *window = timeline->windows;
+	uint64_t start;
+	uint64_t limit;
+
+	/* Each branch reads for itself, which spares the longer one the loading of what it has just stored.
+	 */
 	if (timeline_is_between_frames(timeline)) {
 		begin_frame(timeline);
+		start = timeline->frame_start;
+		limit = timeline->frame_end;
+		timeline->next = 1;
+	} else {
+		start = timeline->frame_start;
+		limit = timeline->frame_end;
+		window = &window[timeline->next];
+		timeline->next++;
 	}
-
-	const struct config_window *window = &timeline->windows[timeline->next++];
-
 	/* Edges are rounded up, so in a frame that was rounded down the last would lie past its end. */
-	timeline->end = lesser(timeline->frame_start + window->end, timeline->frame_end);
+	timeline->end = lesser(start + window->end, limit);
 	return window;
 }

@@ -44,6 +44,15 @@ def _turns_frames(system: ResolvedSystem) -> bool:
     return len(system.plans) > 1 or bool(system.description.hardware_watchdog or system.description.trace)
 
 
+def _catches_up(system: ResolvedSystem) -> bool:
+    return len(system.plans) > 1 or any(each.watchdog_ticks for each in system.partitions)
+
+
+def sleep_ticks(system: ResolvedSystem) -> int:
+    """How far into a switch the kernel sleeps, as in dispatch/cyclic.c."""
+    return max(system.timing.spare_ticks - system.timing.step_ticks // 2, 0)
+
+
 PARAMETERS = {
     "plans": Parameter(limits.PLANS, lambda system: len(system.plans)),
     "several_plans": Parameter(1, lambda system: len(system.plans) > 1),
@@ -53,9 +62,8 @@ PARAMETERS = {
     "watchdog": Parameter(1, lambda system: any(each.watchdog_ticks for each in system.partitions)),
     "heartbeat": Parameter(1, lambda system: bool(system.description.hardware_watchdog)),
     "frames_turned": Parameter(1, _turns_frames),
-    "catching_up": Parameter(
-        1, lambda system: len(system.plans) > 1 or any(each.watchdog_ticks for each in system.partitions)
-    ),
+    "catching_up": Parameter(1, _catches_up),
+    "slots_prepared": Parameter(1, lambda system: _catches_up(system) or sleep_ticks(system) > 0),
     "runs": Parameter(limits.RUNS, lambda system: max((len(each.runs) for each in system.cores), default=0)),
     "deadlines": Parameter(
         1, lambda system: any(each.scheduler is Scheduler.DEADLINE for each in system.description.cores)
