@@ -7,21 +7,32 @@
 	((core)->trace.length + (core)->trace.schedule.capacity + \
 	 ((core) == &the_core ? the_vcpu.trace.capacity : 0))
 
-/* How many records a buffer has room for. */
+/* How many records the two halves of a buffer have. trace_init is proved to make them fit it. */
 extern const uint64_t the_trace_room;
+
+FACT(config_header, trace_size, has_room)
+{
+	ASSUME("trace-buffers", record->trace_size <= MOST_MAPPED && the_trace_room < MOST_MAPPED);
+	ASSUME("trace-buffers", the_trace_room * sizeof(struct trace_record) <= record->trace_size);
+}
 
 uint8_t *MODEL_OF(machine_mapped, trace_buffers)(uint64_t offset)
 {
 	RELIES_ON("trace-buffers");
-	return NEW_BYTES(the_trace_room * sizeof(struct trace_record));
+	return NEW_BYTES(the_header.trace_size);
 }
 
 INVARIANT(core, trace, fits)
 {
 	HOLDS((core->trace.length | core->trace.schedule.capacity | the_vcpu.trace.capacity) < MOST_MAPPED);
 	if (PLEDGED(core) != 0) {
-		HOLDS(PLEDGED(core) <= the_trace_room && the_trace_room < MOST_MAPPED);
-		ROOM(core->trace.records, the_trace_room * sizeof(struct trace_record));
+		HOLDS(PLEDGED(core) <= the_trace_room);
+		if (ASSUMING) {
+			core->trace.records = NEW_BYTES(the_header.trace_size);
+		} else {
+			CHECK(OFFSET_OF(core->trace.records) == 0 &&
+			      SIZE_OF_OBJECT(core->trace.records) == the_header.trace_size);
+		}
 	}
 }
 
@@ -55,21 +66,20 @@ FAULT(take_record, "share->capacity <= reserved", "share->capacity < reserved");
 CONTRACT(trace_init)
 {
 	if (PROVING) {
-		ASSUME("trace-buffers",
-		       the_header.trace_size <= MOST_MAPPED &&
-			       the_trace_room == the_header.trace_size / sizeof(struct trace_record));
 		ASSUME("trace-shares", IS_UNUSED(the_core, 0) && IS_UNUSED(the_other_core, 0) &&
 					       the_vcpu.trace.capacity == 0);
 	}
 	CALL;
 }
 
-#define SHARING                                                                                             \
-	HOLDS(half == the_trace_room / 2 && IS_UNUSED(the_core, half) && IS_UNUSED(the_other_core, half) && \
-	      the_vcpu.trace.capacity <= half)
+#define SHARING \
+	HOLDS(IS_UNUSED(the_core, half) && IS_UNUSED(the_other_core, half) && the_vcpu.trace.capacity <= half)
 
 LOOP(trace_init, 1)
 {
+	CHECK(half < MOST_MAPPED / 2 && 2 * half * sizeof(struct trace_record) <= the_header.trace_size);
+	ASSUME("trace-buffers", the_trace_room == 2 * half);
+	EACH_TURN;
 	SHARING;
 }
 
