@@ -58,6 +58,8 @@ class Kernels:
             for kernel in self.each:
                 if kernel.has_contract(name):
                     whole.add(kernel.effect(f"stub__{name}"))
+                    if kernel.program.function(name):  # Its own proof may keep a ghost variable.
+                        whole.changes |= kernel.footprint([f"prove__{name}"]).changes
         return self._effects[name]
 
 

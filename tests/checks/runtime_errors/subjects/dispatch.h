@@ -14,8 +14,19 @@ INVARIANT(core, follows_one_plan, is_cyclic)
 	HOLDS(!core->follows_one_plan || core->kind == CONFIG_SCHEDULER_CYCLIC);
 }
 
-APART(interrupt_take, interrupt_poll, interrupt_sleep_until, idle_step, halt_if_none_is_alive, notice_work);
+APART(interrupt_take, interrupt_poll, interrupt_sleep_until, idle_step, halt_if_none_is_alive);
 UNROLL(notice_work, 1, ALARMS);
+
+CONTRACT(notice_work)
+{
+	REQUIRES(now != NEVER);
+	CALL;
+}
+
+/* It writes only the trace through a pointer, and nothing reads that. */
+LOOP(dispatch, 1)
+{
+}
 
 CONTRACT(dispatch)
 {

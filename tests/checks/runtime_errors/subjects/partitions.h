@@ -51,10 +51,25 @@ INVARIANT(vcpu, loader, within_ram)
 
 INVARIANT(vcpu, pending_work, has_loader)
 {
+	HOLDS(LOADERS_WORK(vcpu) != LOADING);
 	HOLDS((vcpu->pending_work & LOADING) == 0 || (vcpu->pending_work & LOADING) == LOADERS_WORK(vcpu));
 }
 
 PAST_THE_END(load_more);
+
+CONTRACT(load_more)
+{
+	CASES(9);
+	if (PROVING) {
+		vcpu->loader.segment = CASE;
+	}
+	REQUIRES(LOADERS_WORK(vcpu) == 0 && can_go_on(vcpu, WORK(LOAD)));
+	REQUIRES(IS_WHOLE_LINES(most_cleared) || most_cleared == UINT64_MAX);
+	REQUIRES(IS_WHOLE_LINES(most_copied) || most_copied == UINT64_MAX);
+	CALL;
+	ENSURES(result != REPEAT || can_go_on(vcpu, WORK(LOAD)));
+}
+_Static_assert(CONFIG_MAX_SEGMENTS + 1 == 9, "a case for each");
 
 CONTRACT(loader_begin)
 {
@@ -103,6 +118,16 @@ FAULT(loader_clean_step, "vcpu->loader.done < vcpu->ram_size", "vcpu->loader.don
 /* ---- The rest ---- */
 
 APART(stop_every_vcpu, vcpu_stop, collect_notifications, end_on_kernel_faults);
+
+#define KEEPS_RUNNABLE_WORK(vcpu)                            \
+	uint32_t runnable = (vcpu)->pending_work & RUNNABLE_WORK; \
+	CALL;                                                     \
+	ENSURES(((vcpu)->pending_work & runnable) == runnable)
+
+CONTRACT(vcpu_begin_slot)
+{
+	KEEPS_RUNNABLE_WORK(vcpu);
+}
 
 CONTRACT(partition_is_alive)
 {

@@ -63,13 +63,13 @@ LOOP(scheduler_init, 1)
 CONTRACT(begin_period)
 {
 	REQUIRES(IS_DYNAMIC(vcpu->core));
-	CALL;
+	KEEPS_RUNNABLE_WORK(vcpu);
 }
 
 CONTRACT(scheduler_period_end)
 {
 	REQUIRES(IS_DYNAMIC(vcpu->core));
-	CALL;
+	KEEPS_RUNNABLE_WORK(vcpu);
 }
 
 CONTRACT(try_wake)
@@ -103,8 +103,19 @@ CONTRACT(scheduler_puts_off_step)
 	CALL;
 }
 
+/* Of any one word, and so of all. */
+extern const uint32_t the_held_word;
+
+INVARIANT(vcpu, held, has_word_of_each)
+{
+	HOLDS(vcpu->held.bits[the_held_word % GIC_WORDS] == 0 || vcpu->held.words != 0);
+}
+
 CONTRACT(scheduler_wake_owner)
 {
+	if (PROVING) {
+		REQUIRES(intid / 32 == the_held_word);
+	}
 	REQUIRES(intid >= GIC_FIRST_SPI && intid < GIC_FIRST_SPECIAL);
 	CALL;
 }
