@@ -18,7 +18,7 @@ CHECKS = ("bounds", "pointer", "pointer-overflow", "div-by-zero", "signed-overfl
 _OPTIONS = (
     *("--arch", "arm64", "--os", "linux", "--function", "proof_main", "--no-standard-checks"),
     *(f"--{check}-check" for check in CHECKS),
-    *("--slice-formula", "--drop-unused-functions", "--object-bits", "10", "--verbosity", "6"),
+    *("--slice-formula", "--no-sat-preprocessor", "--drop-unused-functions", "--object-bits", "10", "--verbosity", "6"),
     *("--max-field-sensitivity-array-size", "16"),
 )
 _RESULT = re.compile(r"^\[(\S+?)\.[^\]]*\] (?:line (\d+) )?(.*): (SUCCESS|FAILURE|UNKNOWN|ERROR)$", re.MULTILINE)

@@ -53,8 +53,6 @@ ELEMENT(config_shared)
 {
 	ASSUME("shared-memory", IS_WHOLE_LINES(record->size) && record->size <= MOST_MAPPED);
 	ASSUME("shared-memory", record->source_size % 64 == 0 && record->source_size <= record->size);
-	ASSUME("shared-memory",
-	       record->source_size == 0 || is_in_images(record->source, record->source_size));
 	the_shared = record;
 }
 
@@ -64,7 +62,13 @@ uint8_t *MODEL_OF(machine_mapped, memory)(uint64_t offset)
 	return NEW_BYTES(the_shared->size);
 }
 
-/* They write only the shared memory. */
+uint8_t *MODEL_IN(machine_mapped, shared_memory_load)(uint64_t offset)
+{
+	CHECK(offset == the_shared->source);
+	return NEW_BYTES(the_shared->source_size);
+}
+
+/* It writes only the shared memory. */
 LOOP(shared_memory_load, 1)
 {
 }

@@ -108,20 +108,3 @@ FACT(config_partition, ram_size, bounds)
 	ASSUME("ram", record->ram_size != 0 && record->ram_size <= MOST_MAPPED &&
 			      record->ram_size % CONFIG_PAGE_SIZE == 0);
 }
-
-/* ---- The pristine images ---- */
-
-extern const uint64_t the_images_start, the_images_size;
-
-bool is_in_images(uint64_t source, uint64_t size)
-{
-	return the_images_start <= MOST_MAPPED && the_images_size <= MOST_MAPPED &&
-	       source >= the_images_start && source - the_images_start <= the_images_size &&
-	       size <= the_images_size - (source - the_images_start);
-}
-
-uint8_t *MODEL_OF(machine_mapped, source)(uint64_t offset)
-{
-	CHECK(is_in_images(offset, 0));
-	return NEW_BYTES(the_images_size - (offset - the_images_start));
-}
