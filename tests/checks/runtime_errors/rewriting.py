@@ -359,7 +359,8 @@ class _Rewriter:
             self.note_write(arguments[-1])
         texts = [self.emit(each) for each in arguments]
         if callee in ("__atomic_load_n", "__atomic_store_n"):
-            hook = f"shared__{self.last_field(arguments[0]).replace('.', '__')}"
+            tag, name = self.last_field(arguments[0]).rsplit(".", 1)
+            hook = f"shared__{tag if tag.isidentifier() else 'anonymous'}__{name}"
             texts[-1] = self.call(hook) if self.program.function(hook) else "PROOF_UNCONSTRAINED"
         if callee in ("memcpy", "memset"):
             texts[2] = self.size_within(arguments, texts)

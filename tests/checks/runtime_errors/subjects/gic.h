@@ -135,6 +135,7 @@ CONTRACT(gic_spis_have)
 	OBJECT(spis);
 	REQUIRES(intid < INTIDS);
 	CALL;
+	ENSURES(!result || spis->bits[intid / 32] != 0);
 }
 
 #define WRITES_SET(function)                           \

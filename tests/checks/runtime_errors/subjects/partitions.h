@@ -5,7 +5,8 @@
 FACT(config_partition, segments, bounds)
 {
 	for (unsigned index = 0; index < CONFIG_MAX_SEGMENTS; index++) {
-		ASSUME("segments", (record->segments[index].offset | record->segments[index].size) < 2 * MOST_MAPPED);
+		ASSUME("segments",
+		       (record->segments[index].offset | record->segments[index].size) < 2 * MOST_MAPPED);
 	}
 }
 
@@ -137,7 +138,7 @@ FAULT(loader_clean_step, "vcpu->loader.done < vcpu->ram_size", "vcpu->loader.don
 
 APART(stop_every_vcpu, vcpu_stop, collect_notifications, end_on_kernel_faults);
 
-#define KEEPS_RUNNABLE_WORK(vcpu)                            \
+#define KEEPS_RUNNABLE_WORK(vcpu)                                 \
 	uint32_t runnable = (vcpu)->pending_work & RUNNABLE_WORK; \
 	CALL;                                                     \
 	ENSURES(((vcpu)->pending_work & runnable) == runnable)

@@ -18,7 +18,17 @@ CONTRACT(smp_stop_self)
 CONTRACT(vcpu_request)
 {
 	REQUIRES((unsigned)request <= REQUEST_COMPANION);
+	REQUIRES(request != REQUEST_COMPANION ||
+		 (HAS_COMPANION(caller) && sibling->partition == caller->partition));
 	CALL;
+}
+#endif
+
+#if PROFILE_HAS_COMPANION
+/* A vCPU's requests. Only its own partition makes or takes this one. */
+SHARED(anonymous, each)
+{
+	HOLDS(value == 0 || OFFSET_OF(place) != REQUEST_COMPANION || the_partition_has_companion);
 }
 #endif
 
