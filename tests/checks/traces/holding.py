@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache, partial
 
-from checks.traces.spans import Finder
+from checks.traces.spans import LOOK, Finder
 from checks.traces.visits import Marker, unpacked
 from checks.traces.walk import Walker
 from partita.layout.costs import Counts
@@ -11,15 +12,13 @@ from partita.wcet.graph import point_of
 from partita.wcet.image import Kind
 from partita.wcet.parameters import parameters_of
 
-_FIRST_AFTER_BOOT = "dispatch_look"
-
 
 @dataclass
 class Seen:
     """In one run."""
 
     parts: dict = field(default_factory=lambda: defaultdict(set))
-    """By a path's name and a part's number, the packed counts of each time that it was taken."""
+    """By a path's `id` and a part's number, the packed counts of each time that it was taken."""
     turns: dict = field(default_factory=lambda: defaultdict(int))
     """The most, by a loop's mark."""
     conditions: set = field(default_factory=set)
@@ -41,16 +40,18 @@ class Finding:
 class Holder:
     def __init__(self, analysis, budgets):
         self._analysis, self._budgets, self._image = analysis, budgets, analysis.image
-        self._paths = {path.name: path for budget in budgets for path in budget.paths}
-        self._marker, self._walker = Marker(self._image), Walker(analysis)
-        self._finder = Finder(self._paths.values(), self._image)
+        self._marker, self._walker = Marker(self._image), cache(partial(Walker, analysis))
+        self._finder = Finder({id(path): path for budget in budgets for path in budget.paths}.values(), self._image)
+        marks = (mark for each in self._image.marks.values() for mark in each)
+        self._deciding = {mark.parameter for mark in marks if mark.kind is Kind.ZERO_UNLESS}
         self._bounds = {}
         self.most_turns = {}
         """By a loop's name: the most that any run took, and its bound in that run."""
 
     def hold(self, trace, system):
         """Returns a Finding for each budget of which the run took a path, by its name, and the complaints."""
-        seen, parameters = self._see(trace), parameters_of(system)
+        parameters = parameters_of(system)
+        seen = self._see(trace, frozenset(name for name in self._deciding if not parameters[name]))
         findings, complaints = {}, [*self._false_facts(seen, parameters), *self._unknown_devices(trace)]
         for budget in self._budgets:
             limits = list(budget.limits(system))
@@ -63,14 +64,14 @@ class Holder:
                     complaints += self._excesses(found, self._bound(path, parameters))
         return findings, complaints
 
-    def _see(self, trace):
+    def _see(self, trace, zeros):
         seen = Seen()
         for core in trace.cores.values():
             for visit in self._marker.visits(core):
                 from_vector = visit[0].runs[0][0] in self._marker.vectors
-                if from_vector and (stray := self._walker.stray(visit)):
+                if from_vector and (stray := self._walker(zeros).stray(visit)):
                     seen.strays.add(stray)
-                points, counts = self._points(self._marks(visit, from_vector), seen)
+                points, counts = self._points(self._marks(visit, from_vector), zeros, seen)
                 for part, first, last in self._finder.spans(points):
                     seen.parts[part].add(counts[last] - counts[first])
         return seen
@@ -83,11 +84,11 @@ class Holder:
                 if mark.kind is Kind.EXEMPT:
                     yield mark, total + counts
                     return
-                if has_booted := has_booted or mark.name == _FIRST_AFTER_BOOT:
+                if has_booted := has_booted or mark.name == LOOK:
                     yield mark, total + counts
             total += segment.counts
 
-    def _points(self, marks, seen):
+    def _points(self, marks, zeros, seen):
         """Those that some path names, with the counts before each. A wait keeps only its last turn."""
         points, counts, loops, waited = [], [], {}, 0
         for mark, before in marks:
@@ -96,6 +97,10 @@ class Holder:
                 loops[mark.name] = [mark, 0, None]
             elif mark.kind is Kind.ONLY_IF:
                 seen.conditions.add(mark)
+            elif (
+                mark.kind is Kind.ZERO_UNLESS
+            ):  # Its value is not recorded, so any that may be more than 0 counts as such.
+                name = f"{'without' if mark.parameter in zeros else 'only if'} {mark.parameter}"
             elif mark.kind is Kind.TURN and (loop := loops.get(mark.name)):
                 name = f"turn {mark.name}"
                 if loop[0].kind is Kind.LOOP:
@@ -112,14 +117,14 @@ class Holder:
         return tuple(points), counts
 
     def _longest(self, seen, path):
-        parts = [seen.parts.get((path.name, number)) for number in range(len(self._finder.parts[path.name]))]
+        parts = [seen.parts.get((id(path), number)) for number in range(len(self._finder.parts[id(path)]))]
         if not all(parts):
             return None
         longest = (map(max, zip(*map(unpacked, each), strict=True)) for each in parts)
         return Counts(*map(sum, zip(*longest, strict=True)))
 
     def _bound(self, path, parameters):
-        if (key := (path.name, *parameters.values())) not in self._bounds:
+        if (key := (id(path), *parameters.values())) not in self._bounds:
             self._bounds[key] = self._analysis.counts([path], parameters)
         return self._bounds[key]
 
@@ -144,7 +149,7 @@ class Holder:
             yield f"{self._at(address)}: from {address:#x} on, the run took a way that the analysis rules out"
 
     def _unknown_devices(self, trace):
-        for number in trace.device_accesses & self._walker.instructions:
+        for number in trace.device_accesses & self._walker(frozenset()).instructions:
             if (address := self._image.text.address + 4 * number) not in self._image.device_accesses:
                 yield f"{self._at(address)}: this reached a device, and the analysis takes it for memory"
 

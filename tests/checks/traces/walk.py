@@ -11,7 +11,9 @@ _EXEMPT = (None, None)
 class Walker:
     """Its state is the set of places at which the run may be: a block's node, and the next instruction's number."""
 
-    def __init__(self, analysis):
+    def __init__(self, analysis, zeros=()):
+        """It passes nothing that needs one of the parameters in `zeros`."""
+        self._zeros = zeros
         self._graph, self._start = analysis.graph, analysis.image.text.address
         self._onward, self._through_run = cache(self._onward), cache(self._through_run)
         self._through_segment = cache(self._through_segment)
@@ -56,6 +58,6 @@ class Walker:
             item = self._graph.items[other]
             if isinstance(item, Block):
                 found.add((other, (item.address - self._start) // 4))
-            else:
+            elif item.kind is not Kind.ONLY_IF or item.parameter not in self._zeros:
                 found |= {_EXEMPT} if item.kind is Kind.EXEMPT else self._onward(other)
         return frozenset(found)
