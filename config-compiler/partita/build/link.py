@@ -5,6 +5,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
+from partita.build.fingerprints import digest
 from partita.build.kernel import ERRATA_FLAGS, Kernel
 from partita.build.toolchain import Toolchain
 from partita.emit.blob import Blob
@@ -40,6 +41,12 @@ def _link(toolchain: Toolchain, kernel: Kernel, objects: tuple[str, ...], images
     script = (f"-Wl,--defsym=IMAGES_ADDRESS={images_address:#x}", "-T", kernel.linker_script)
     flags = (*_LINK_FLAGS, *ERRATA_FLAGS, *script)
     toolchain.run("gcc", *flags, kernel.object, *objects, *kernel.link_flags, "-o", elf.name, folder=elf.parent)
+
+
+def code_digest(elf: Path) -> str:
+    """Of the kernel's code and constants."""
+    with elf.open("rb") as file:
+        return digest(each.data() for each in ELFFile(file).iter_sections() if each.name in (".text", ".rodata"))
 
 
 def write_kernel_checksum(elf: Path) -> None:

@@ -10,11 +10,12 @@ from partita import progress
 from partita.build import compile_commands, efi
 from partita.build.companion import compile_companions, program_name
 from partita.build.fingerprints import stamp
-from partita.build.kernel import KernelOptions, build_kernel
+from partita.build.kernel import Kernel, KernelOptions, build_kernel
 from partita.build.link import link_system
 from partita.build.outputs import PROGRAMS, publish, spare_inputs
 from partita.build.overlays import save_compiled
 from partita.build.partitions import load_partitions, load_shared_memories
+from partita.build.timing import TimedKernel, require_in_time, time_kernel
 from partita.build.toolchain import Toolchain, find_toolchain
 from partita.build.verifier_process import Build, Verify, verify_here
 from partita.emit.blob import Blob, make_blob
@@ -82,18 +83,28 @@ def build_system(
 def make_system(toolchain: Toolchain, system: ResolvedSystem, work: Path, options: KernelOptions) -> Linked:
     """Leave the image and its C in `work`."""
     with ThreadPoolExecutor(1) as aside:  # The kernel is one long job, which would leave the other cores idle.
-        kernel = aside.submit(build_kernel, toolchain, system.board, system.profile, options)
+        building = aside.submit(_kernel_for, toolchain, system, options)
         loads, programs = load_partitions(toolchain, system, work)
         companions = compile_companions(toolchain, system, work)
         with progress.step("laying out the configuration"):
             contents = load_shared_memories(system) | {each.memory: each.contents for each in companions.values()}
             images = place_images(system, loads, contents)
             blob = make_blob(system, images)
+    kernel, timed = building.result()
     with progress.step("linking"):
-        link_system(toolchain, kernel.result(), blob, system.memory.blob.address, images, work)
+        link_system(toolchain, kernel, blob, system.memory.blob.address, images, work)
+    if timed:
+        require_in_time(timed, system, work / "system.elf")
     return Linked(
         loads, programs, {name: each.elf for name, each in companions.items()}, images, blob, save_compiled(loads, work)
     )
+
+
+def _kernel_for(
+    toolchain: Toolchain, system: ResolvedSystem, options: KernelOptions
+) -> tuple[Kernel, TimedKernel | None]:
+    kernel = build_kernel(toolchain, system.board, system.profile, options)
+    return kernel, time_kernel(toolchain, kernel, system.board) if options.check_timing else None
 
 
 def _require_unchanged(stamps: dict[Path, str]) -> None:

@@ -17,7 +17,7 @@ from partita.wcet.parameters import Parameters
 from partita.wcet.paths import Path
 from partita.wcet.reduction import Reduced, Weights, reduce
 from partita.wcet.routes import Routes, routes_of
-from partita.wcet.solver import solve
+from partita.wcet.solver import Solution, solve
 from partita.wcet.sources import Line, Sources
 
 Surcharges = Mapping[str, int]
@@ -55,12 +55,18 @@ class Analysis:
         found = []
         for path in paths:
             reduced = self.reduced(path, prices, surcharges or {})
-            with self._working(f"the path {path.name}"):
-                solution = solve(reduced.problem, {**parameters, **path.given})
-            if solution:
+            if solution := self._solve(path, reduced, parameters):
                 route = (each for source, target, _ in solution.arcs for each in reduced.stretches(source, target))
                 found.append(Worst(solution.cost, path.name, tuple(route)))
         return max(found, key=lambda each: each.cost, default=None)
+
+    def cost(self, path: Path, parameters: Parameters, prices: Counts, surcharges: Surcharges) -> int | None:
+        solution = self._solve(path, self.reduced(path, prices, surcharges), parameters)
+        return solution.cost if solution else None
+
+    def _solve(self, path: Path, reduced: Reduced, parameters: Parameters) -> Solution | None:
+        with self._working(f"the path {path.name}"):
+            return solve(reduced.problem, {**parameters, **path.given})
 
     def counts(self, paths: Iterable[Path], parameters: Parameters) -> Counts:
         """The most of each, which may lie on different routes."""
@@ -101,17 +107,25 @@ class Analysis:
 
     @contextmanager
     def _working(self, subject: str) -> Iterator[None]:
-        was_collecting = gc.isenabled()
-        gc.disable()  # It would go through the graph again and again, and free nothing.
         try:
-            yield
+            with without_collection():
+                yield
         except UnboundedError as error:
             places = list(dict.fromkeys(str(self.sources.at(address)) for address in error.addresses))
             listed = "".join(f"\n  {place}" for place in places[:_MOST_PLACES])
             raise TimingError(f"{subject} has no bound on its time: {error.reason}{listed}") from None
-        finally:
-            if was_collecting:
-                gc.enable()
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """The collector would go through the graph again and again, and free nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _dead_ends(graph: Graph, predecessors: list[list[int]]) -> set[int]:

@@ -58,7 +58,8 @@ def _marks_before_labels(statements: list[str]) -> dict[tuple[str, int], int]:
 
 
 def _annotated(statements: list[str], skips: dict[tuple[str, int], int]) -> Iterator[str]:
-    definitions, accessors, file = Counter[str](), set(), ""
+    definitions, file = Counter[str](), ""
+    accessors = {found[1] for each in statements if each.startswith(".file") and (found := _FILE.fullmatch(each))}
 
     def skipped(label: str) -> int:
         if numeric := _NUMERIC.fullmatch(label):
@@ -70,14 +71,10 @@ def _annotated(statements: list[str], skips: dict[tuple[str, int], int]) -> Iter
             definitions[statement[:-1]] += 1
         elif statement.startswith(".loc"):
             file = statement.split()[1]
-        elif statement[0] == ".":
-            if found := _FILE.fullmatch(statement):
-                accessors.add(found[1])
-            elif found := _CASE.fullmatch(statement):
-                yield _record(index, found[1], f"case {skipped(found[1])} -")
-        elif statement.startswith(("ld", "st")):
-            if file in accessors and "[sp" not in statement:
-                yield _record(index, "0", "device - -")
+        elif found := _CASE.fullmatch(statement):
+            yield _record(index, found[1], f"case {skipped(found[1])} -")
+        elif file in accessors and statement.startswith(("ld", "st")) and "[sp" not in statement:
+            yield _record(index, "0", "device - -")
         elif (found := _BRANCH.fullmatch(statement)) and (count := skipped(found[1])):
             yield _record(index, str(count), "skip - -")
         yield statement

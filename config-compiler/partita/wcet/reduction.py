@@ -1,12 +1,8 @@
-"""Shrinks a path's routes to a problem for the solver: its facts, and the dearest way from each to the next.
-
-The problem holds for every description, so it is what a cached kernel keeps.
-"""
+"""Shrinks a path's routes to a problem for the solver: its facts, and the dearest way from each to the next."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from operator import mul
-from typing import NamedTuple
 
 from partita.layout.costs import Counts
 from partita.wcet.blocks import Block
@@ -14,20 +10,11 @@ from partita.wcet.components import components
 from partita.wcet.counts import INSTRUCTION_SIZE, LINE_SIZE, Stretch
 from partita.wcet.errors import UnboundedError
 from partita.wcet.graph import Graph
-from partita.wcet.routes import NOWHERE, SINK, SOURCE, Fact, Routes
+from partita.wcet.problem import SINK, SOURCE, Problem
+from partita.wcet.routes import NOWHERE, Routes
 
 _WIDEST = 12
 """A node from which more keys than this lie ahead becomes one itself, which keeps the work linear."""
-
-
-class Problem(NamedTuple):
-    """Plain data. Its nodes are called keys."""
-
-    arcs: list[tuple[int, int, int]]
-    """From, to, and cost."""
-    facts: list[tuple[int, int, Fact]]
-    """With each one's key and address."""
-    loop_bounds: dict[str, list[tuple[str, int]]]
 
 
 class Weights:

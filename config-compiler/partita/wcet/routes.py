@@ -7,13 +7,9 @@ from partita.wcet.components import reached
 from partita.wcet.graph import Graph
 from partita.wcet.image import Kind, Mark
 from partita.wcet.paths import Leg, Path
+from partita.wcet.problem import LIMIT, SINK, SOURCE, START, Fact
 
-SOURCE, SINK = 0, 1
 NOWHERE = -1
-
-START, LIMIT = "start", "limit"
-Fact = tuple[str, str, str, int]
-"""A mark's kind, name, parameter and number. Its kind may also be one of the two above."""
 
 _FACTS = (Kind.LOOP, Kind.WAIT, Kind.TURN, Kind.ONLY_IF)
 

@@ -9,10 +9,7 @@ from partita.wcet.components import components, reached
 from partita.wcet.errors import UnboundedError
 from partita.wcet.image import Kind
 from partita.wcet.parameters import Parameters
-from partita.wcet.reduction import Problem
-from partita.wcet.routes import LIMIT, SINK, SOURCE, START
-
-Arc = tuple[int, int, int]
+from partita.wcet.problem import LIMIT, SINK, SOURCE, START, Arc, Problem
 
 _TOLERANCE = 1e-5
 
