@@ -142,6 +142,9 @@ class Program:
                 items.append(item)
         for item in _with_unique_names(items):
             self.add(item)
+        hooks = (name for name in self.items if name.startswith(("shared__", "register__")))
+        self.rules = frozenset((*hooks, *self.notes["always"], *self.notes["in memory"], *self.notes["past the end"]))
+        """All that decides how a function is rewritten, beside its text."""
 
     def add(self, item):
         self.structs |= item.summary.structs

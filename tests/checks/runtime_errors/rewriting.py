@@ -407,8 +407,9 @@ _REWRITTEN = {}
 
 
 def rewrite(program, name, text, file):
-    """One text from one file means the same in every configuration."""
-    if (text, file) not in _REWRITTEN:
+    """One text from one file means the same in every configuration of which the proofs say the same."""
+    key = (text, file, program.rules)
+    if key not in _REWRITTEN:
         function, rewriter = parse(text).children[0], _Rewriter(program, name, bool(file))
         if function.has_error:
             raise HarnessError(f"cannot read this:\n{text}")
@@ -416,5 +417,5 @@ def rewrite(program, name, text, file):
         rewriter.scopes[0] = {each.name: each for each in declared.parameters}
         rewriter.returns_const = declared.type.is_const
         body = rewriter.emit(part(function, "body"))
-        _REWRITTEN[text, file] = Rewritten(declared.text, body, rewriter.open[0], rewriter.cuts, rewriter.escaped)
-    return _REWRITTEN[text, file]
+        _REWRITTEN[key] = Rewritten(declared.text, body, rewriter.open[0], rewriter.cuts, rewriter.escaped)
+    return _REWRITTEN[key]

@@ -140,7 +140,7 @@ CONTRACT(name_find)
 		stride = CASE == 0 ? sizeof(struct config_port) : sizeof(struct config_plan);
 	}
 	REQUIRES(stride == sizeof(struct config_port) || stride == sizeof(struct config_plan));
-	REQUIRES(count <= UINT16_MAX);
+	REQUIRES(count <= UINT32_MAX);
 	OBJECT(name);
 	ROOM(first, count * stride);
 	CALL;

@@ -14,11 +14,6 @@ ELEMENT(config_port)
 	record = &the_port;
 }
 
-FACT(config_partition, ports, count)
-{
-	ASSUME("port-count", record->ports.count <= UINT16_MAX);
-}
-
 FACT(config_port, kind, valid)
 {
 	ASSUME("port-use", record->kind == CONFIG_PORT_SAMPLING || record->kind == CONFIG_PORT_QUEUING);

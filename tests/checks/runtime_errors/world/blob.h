@@ -78,7 +78,7 @@ FACT(config_header, cores, schedulers)
 
 FACT(config_header, step_ticks, bounds)
 {
-	ASSUME("step-ticks", record->step_ticks >= 1 && record->step_ticks <= UINT32_MAX);
+	ASSUME("step-ticks", record->step_ticks >= 1);
 }
 
 ELEMENT(config_partition)
