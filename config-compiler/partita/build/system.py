@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from partita import progress
-from partita.build import compile_commands, efi
+from partita.build import compile_commands, efi, own_bounds
 from partita.build.companion import compile_companions, program_name
 from partita.build.fingerprints import stamp
 from partita.build.kernel import Kernel, KernelOptions, build_kernel
@@ -24,7 +24,7 @@ from partita.emit.pristine import PristineImages, place_images
 from partita.emit.resolved_json import resolved_json
 from partita.resolve.system import ResolvedSystem
 
-OUTPUTS = ("system.elf", "system.img", "config.c", "resolved.json")
+OUTPUTS = ("system.elf", "system.img", "config.c", "resolved.json", own_bounds.FILE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +95,7 @@ def make_system(toolchain: Toolchain, system: ResolvedSystem, work: Path, option
         link_system(toolchain, kernel, blob, system.memory.blob.address, images, work)
     if timed:
         require_in_time(timed, system, work / "system.elf")
+    (work / own_bounds.FILE).write_text(own_bounds.own_bounds(timed, system), encoding="utf-8")
     return Linked(
         loads, programs, {name: each.elf for name, each in companions.items()}, images, blob, save_compiled(loads, work)
     )

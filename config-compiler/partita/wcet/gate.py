@@ -35,12 +35,18 @@ Question = tuple[str, int, Parameters]
 
 
 @dataclass(frozen=True, slots=True)
-class Overrun:
+class Standing:
+    """A path against one of its limits."""
+
     budget: Budget
     path: Path
     parameters: Parameters
     takes: Duration
     allowed: Duration
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.takes.nanoseconds) / max(self.allowed.nanoseconds, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +58,14 @@ class Gate:
     unit: Duration
     """Of costs."""
 
-    def overruns(self, system: ResolvedSystem) -> list[Overrun]:
+    def overruns(self, system: ResolvedSystem) -> list[Standing]:
         """The furthest over first."""
-        own, questions, suspects = parameters_of(system), [], []
+        over = (each for each in self.standings(system) if each.takes > each.allowed)
+        return sorted(over, key=lambda each: each.share, reverse=True)
+
+    def standings(self, system: ResolvedSystem, *, exactly: bool = False) -> list[Standing]:
+        """Unless asked `exactly`, a path that fits with every parameter at its limit is given that time."""
+        own, questions, suspects, sure = parameters_of(system), [], [], []
         for budget in self.budgets:
             for limit in budget.limits(system):
                 allowed = system.board.instruction_time * limit.instructions
@@ -62,12 +73,14 @@ class Gate:
                     allowed += Duration.of_ticks(system.timing.spare_ticks, system.description.counter_frequency)
                 for index, (path, outline) in enumerate(zip(budget.paths, self.outlines[budget.name], strict=True)):
                     parameters = {**own, **limit.given, **path.given}
-                    if not outline.surely_within(allowed, self.unit, parameters):
+                    if not exactly and outline.surely_within(allowed, self.unit, parameters):
+                        sure.append(Standing(budget, path, parameters, self.unit * (outline.dearest or 0), allowed))
+                    else:
                         questions.append((budget.name, index, {name: parameters[name] for name in outline.parameters}))
-                        suspects.append(Overrun(budget, path, parameters, Duration(0), allowed))
+                        suspects.append(Standing(budget, path, parameters, Duration(0), allowed))
         costs = self.solve(questions) if questions else ()
         found = (replace(each, takes=self.unit * (cost or 0)) for each, cost in zip(suspects, costs, strict=True))
-        return sorted((each for each in found if each.takes > each.allowed), key=_share, reverse=True)
+        return [*sure, *found]
 
     def require_a_switch(self) -> None:
         """Without its marks a kernel would have no path that is too long."""
@@ -97,16 +110,12 @@ class Gate:
                 margin = f'pathMargin="{format_percentage(system.board.path_margin)}"'
                 switch = system.description.switch_time
                 return margin if switch == stated else f'{margin} switchTime="{switch}"'
-            share = (1 + system.board.path_margin) * _share(overruns[0]) - 1
+            share = (1 + system.board.path_margin) * overruns[0].share - 1
             board = replace(system.board, path_margin=Fraction(math.ceil(100 * share), 100))
             system = _retimed(system, replace(system.description, board=board))
             if (derived := system.timing.derived_switch_time) > system.timing.switch_time:
                 system = _retimed(system, replace(system.description, switch_time=_whole(derived)))
         return None
-
-
-def _share(overrun: Overrun) -> Fraction:
-    return Fraction(overrun.takes.nanoseconds) / max(overrun.allowed.nanoseconds, 1)
 
 
 def _whole(time: Duration) -> Duration:
@@ -117,7 +126,7 @@ def _retimed(system: ResolvedSystem, description: System) -> ResolvedSystem:
     return replace(system, description=description, timing=resolve_timing(description))
 
 
-def refusal(overruns: Sequence[Overrun], instructions: int, route: Iterable[str], mend: str | None) -> str:
+def refusal(overruns: Sequence[Standing], instructions: int, route: Iterable[str], mend: str | None) -> str:
     """`instructions` and `route` are of the first."""
     worst = overruns[0]
     takes, allowed = _whole(worst.takes), Duration(math.floor(worst.allowed.nanoseconds))

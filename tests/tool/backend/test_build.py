@@ -55,7 +55,7 @@ def first(tmp_path_factory):
 def test_build_writes_its_outputs_and_prints_ram_use(first):
     out, printed = first
     programs = {"partitions/a.elf", "partitions/.partita-built.json", "compile_commands.json"}
-    assert set(outputs(out)) == {"system.elf", "system.img", "config.c", "resolved.json", *programs}
+    assert set(outputs(out)) == {"system.elf", "system.img", "config.c", "resolved.json", "bounds.json", *programs}
     assert "b  uses 8KiB of 1MiB RAM (1%)\n" in printed
     assert [each["name"] for each in json.loads((out / "resolved.json").read_text())["partitions"]] == ["a", "b"]
 
