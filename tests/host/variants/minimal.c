@@ -31,6 +31,12 @@ TEST(the_one_plan_keeps_its_ticks, pair)
 	      status->slot_start == FRAME);
 }
 
+TEST(a_long_switch_ends_on_its_tick, roomy)
+{
+	guest_boot();
+	CHECK(CALL(WAIT_NEXT_SLOT, 0, 0, 0) == 0 && mock.now == entry_tick(FRAME));
+}
+
 TEST(short_and_long_messages_arrive, pair)
 {
 	guest_boot();

@@ -14,7 +14,7 @@ from system.kernel.modelled import MODEL, Access, Hardware, RefusedError, compil
 
 WORD, NEVER = ctypes.c_uint64, 2**64 - 1
 ISB, DMB = Access("barrier", "isb"), Access("barrier", "dmb sy")
-PC, PSTATE, SCTLR, VDISR, TPIDR2, STACK, VTTBR, VMPIDR = 31, 32, 34, 128, 129, 130, 132, 133  # words of a context
+PC, PSTATE, SCTLR, STACK, VTTBR, VMPIDR = 31, 32, 34, 130, 132, 133  # words of a context
 EL1H, MASKED, AARCH32, PAN, SSBS = 5, 0xF << 6, 1 << 4, 1 << 22, 1 << 12
 PSCI_VERSION, CPU_OFF, CPU_ON, SYSTEM_OFF, SYSTEM_RESET = (0x8400_0000 + each for each in (0, 2, 0x4000_0003, 8, 9))
 RAM = 0x20_0000_0000  # where this process has nothing
@@ -199,14 +199,12 @@ def test_new_context_is_at_el1_masked_with_its_own_stack_and_vmid(a53):
     assert (saved[SCTLR] & 1, Processor(a53, tpidr_el2=saved[STACK]).call("machine_core")) == (0, 1)
 
 
-@pytest.mark.parametrize(("vdisr", "tpidr2"), [(False, False), (True, False), (False, True)])
-def test_switch_moves_the_optional_registers_that_the_processor_has(a53, vdisr, tpidr2):
-    (ctypes.c_bool * 3).in_dll(a53, "optional_registers")[:] = vdisr or tpidr2, vdisr, tpidr2
+def test_switch_moves_a_guests_registers_and_gives_it_its_identity(a53):
     saved, incoming = context(), Processor(a53)
-    Processor(a53, VDISR_EL2=1, TPIDR2_EL0=2, sctlr_el1=3).call("machine_save_context", saved)
+    saved[VTTBR], saved[VMPIDR] = 1, 2
+    Processor(a53, sctlr_el1=3).call("machine_save_context", saved)
     incoming.call("machine_load_context", saved)
-    loaded = [incoming.registers.get(name) for name in ("VDISR_EL2", "TPIDR2_EL0", "sctlr_el1")]
-    assert loaded == [1 if vdisr else None, 2 if tpidr2 else None, 3]
+    assert incoming.registers == {"vttbr_el2": 1, "vmpidr_el2": 2, "sctlr_el1": 3}
 
 
 def test_processor_that_speculates_keeps_no_syndrome_of_the_last_guest(a77):

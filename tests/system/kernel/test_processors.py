@@ -164,7 +164,7 @@ def test_processor_whose_el2_is_always_a_host_is_refused(kernel_for, e2h0):
 def test_smes_thread_register_is_switched_only_if_it_cannot_be_trapped(kernel_for, fine_grained):
     core = Core(kernel_for("a53"), A53, pfr0=EL3, pfr1=SME, mmfr0=fine_grained)
     assert core.boot() is None
-    switched = (ctypes.c_bool * 3).in_dll(core.library, "optional_registers")[2]
+    switched = (ctypes.c_bool * 2).in_dll(core.library, "optional_registers")[1]
     trapped = [core.registers.get(name) for name in ("HFGRTR_EL2", "HFGWTR_EL2")] == [0, 0]
     assert (switched, trapped) == (not fine_grained, bool(fine_grained))
 
