@@ -88,6 +88,7 @@ nav:
       - requirements.md
       - testing.md
       - coverage.md
+      - timing-analysis.md
       - proofs.md
       - proof-assumptions.md
       - memory-ordering.md

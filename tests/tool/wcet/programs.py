@@ -21,7 +21,8 @@ def _records(text):
         number = words.pop() if words and words[-1].isdigit() else 0
         name, parameter = ("-", words[0]) if found[1] == "only_if" else (*words, "-", "-")[:2]
         label = f".Lmark{next(count)}"
-        return f'{label}: .pushsection {SECTION}; .8byte {label}, {number}; .asciz "{found[1]} {name} {parameter}"; .popsection'
+        text = f'.asciz "{found[1]} {name} {parameter}"'
+        return f"{label}: .pushsection {SECTION}; .8byte {label}, {number}; {text}; .popsection"
 
     return _MARK.sub(record, text)
 

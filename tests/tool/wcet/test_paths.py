@@ -1,4 +1,4 @@
-"""Programs whose longest paths can be counted by hand."""
+"""Programs whose longest paths are known."""
 
 import pytest
 
@@ -14,6 +14,7 @@ adr x1, .Ltable; ldrb w0, [x1, w0, uxtw]; adr x1, .Lbase; add x0, x1, w0, sxtb #
 .Lthird: nop; nop; nop; .Lout: eret
 """
 TABLE = ".Ltable: " + "; ".join(f".byte (.L{name} - .Lbase) / 4" for name in ("first", "second", "third"))
+NEST = "ldr x0, [x0]; cbnz x0, 2b; ldr x1, [x1]; cbnz x1, 1b; eret"
 OUTCOME = {"work": f"cbz x0, 1f; {nops(20)}; mov w0, #1; ret; 1: mov w0, #0; ret"}
 
 PROGRAMS = {
@@ -49,11 +50,11 @@ PROGRAMS = {
     ),
     "marked loops in a nest": (
         3 * (4 * 2 + 2) + 1,
-        "@loop(a, 3); 1: @turn(a); @loop(b, 4); 2: @turn(b); ldr x0, [x0]; cbnz x0, 2b; ldr x1, [x1]; cbnz x1, 1b; eret",
+        f"@loop(a, 3); 1: @turn(a); @loop(b, 4); 2: @turn(b); {NEST}",
     ),
     "a total over a nest": (
         3 * 2 + 5 * 2 + 1,
-        "@loop(a, 3); @loop(b, 5); 1: @turn(a); 2: @turn(b); ldr x0, [x0]; cbnz x0, 2b; ldr x1, [x1]; cbnz x1, 1b; eret",
+        f"@loop(a, 3); @loop(b, 5); 1: @turn(a); 2: @turn(b); {NEST}",
     ),
     "a loop that the longest branch avoids": (
         1 + 30 + 1,
