@@ -72,12 +72,13 @@ class Frame:
 
 
 def _is_in_frame(access: Access) -> bool:
-    return access.base == STACK_POINTER and access.index is None
+    return access.base == STACK_POINTER and access.index_register is None
 
 
 def _depths(entry: Vertex) -> dict[Vertex, list[int]] | None:
     """The stack pointer before each instruction, unless the routine moves to another stack."""
-    at_start, depths, waiting = {entry: 0}, {}, [entry]
+    at_start, waiting = {entry: 0}, [entry]
+    depths: dict[Vertex, list[int]] = {}
     while waiting:
         vertex = waiting.pop()
         depth, depths[vertex] = at_start[vertex], []
@@ -112,9 +113,9 @@ def _anything(name: str, access: Access) -> Effect:
 def _loads(access: Access, image: Image, *, feeds_jump: bool) -> list[Effect]:
     """Following every pointer would cost time, and those into constants lead to a table or a string."""
     names = [name for name in access.registers if name in REGISTERS]
-    if len(names) != 1 or access.base is None or (access.index is None and access.size > 1):
+    if len(names) != 1 or access.base is None or (access.index_register is None and access.size > 1):
         return [_anything(name, access) for name in names]
-    (target, width), base, index = REGISTERS[names[0]], access.base, access.index
+    (target, width), base, index = REGISTERS[names[0]], access.base, access.index_register
 
     def apply(state: State) -> list[State] | None:
         entries = _entries(state.read(base, 64), index.read(state) if index else values.ZERO, access, image)

@@ -94,12 +94,13 @@ class Image:
 def read_image(elf: Path) -> Image:
     with elf.open("rb") as file:
         wanted = {".text", ".rodata", ".symtab", ".strtab", SECTION}
-        sections = defaultdict(lambda: Section(0, b""))
+        sections: dict[str, Section] = defaultdict(lambda: Section(0, b""))
         for each in ELFFile(file).iter_sections():
             if each.name in wanted:
                 sections[each.name] = Section(each["sh_addr"], each.data())
     names = sections[".strtab"].contents
-    functions, labels = {}, {}
+    functions: dict[int, str] = {}
+    labels: dict[int, str] = {}
     for start, info, address, _ in _SYMBOL.iter_unpack(sections[".symtab"].contents):
         name = names[start : names.index(0, start)].decode().partition(".")[0]  # Without a clone's suffix.
         if name.isidentifier() and sections[".text"].holds(address):

@@ -52,7 +52,7 @@ class Access(NamedTuple):
     is_signed: bool = False
     base: int | None = None
     offset: int = 0
-    index: Source | None = None
+    index_register: Source | None = None
     advance: int = 0
     """What it then adds to the base."""
 
@@ -167,7 +167,11 @@ def _transfer(mnemonic: str, operands: list[str]) -> Instruction:
     access = access._replace(base=base)
     if added:
         is_indexed = added[0] in REGISTERS
-        access = access._replace(index=source(64, *added)) if is_indexed else access._replace(offset=number(added[0]))
+        access = (
+            access._replace(index_register=source(64, *added))
+            if is_indexed
+            else access._replace(offset=number(added[0]))
+        )
     change: int | None = 0
     if after or operands[place][-1] == "!":
         by = (after or added)[0]
@@ -175,5 +179,5 @@ def _transfer(mnemonic: str, operands: list[str]) -> Instruction:
         effects += ARITHMETIC["add"]([base_name, base_name, by])
         access = access._replace(advance=change or 0)
     stack_change = change if base == STACK_POINTER else 0
-    takes = base == STACK_POINTER and access.index is not None
+    takes = base == STACK_POINTER and access.index_register is not None
     return Instruction(mnemonic, operands, Flow.NEXT, tuple(effects), access, False, "", stack_change, takes)

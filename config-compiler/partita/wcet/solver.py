@@ -187,7 +187,7 @@ def _maximise(network: _Network, constraints: list[_Constraint]) -> list[int] | 
     # The relaxation mostly has a whole solution, and is much quicker.
     for variables in (highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger):
         model.integrality_ = [variables] * count if variables == highspy.HighsVarType.kInteger else []
-        highs = highspy.Highs()
+        highs = highspy.Highs()  # type: ignore[no-untyped-call]
         for option, value in (("output_flag", False), ("threads", 1), ("mip_rel_gap", 0.0)):
             highs.setOptionValue(option, value)
         highs.passModel(model)

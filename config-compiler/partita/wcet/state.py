@@ -48,7 +48,7 @@ class State:
         """Narrow a value that has been read, and all that are tied to it. False if the state then cannot occur."""
         if new is None:
             return False
-        if new[:4] == old[:4]:
+        if not old.symbol or new[:4] == old[:4]:
             return True
         for location, other in self.values.items():
             if other.symbol == old.symbol:
@@ -64,8 +64,10 @@ class State:
         possible = flags.possible & condition
         if not possible:
             return None
+        if possible == flags.possible:
+            return self.copy()
         state = State(self.values.copy(), Flags(possible, *flags[1:]))
-        if flags.width and possible != flags.possible:
+        if flags.width:
             a, b = operands_given(flags, possible)
             if not (state.learn(flags.a, a) and state.learn(flags.b, b)):
                 return None

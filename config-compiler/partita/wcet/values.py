@@ -3,6 +3,7 @@
 Every function takes values that have been read at the operation's width, and over-approximates its result.
 """
 
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Value(NamedTuple):
     """All of this is true only of the lower word."""
 
 
+@lru_cache(maxsize=4096)
 def constant(number: int) -> Value:
     return Value(number, number, number, number.bit_count(), 0, 0, 64)
 
@@ -48,20 +50,22 @@ def within(low: int, high: int, bits: int = ONES[64], population: int = 64) -> V
 
 def narrowed(value: Value, low: int, high: int, bits: int = ONES[64], population: int = 64) -> Value | None:
     """The same value with this known too, or None if that cannot be."""
-    high = min(high, value.high)
-    bits &= value.bits & ((1 << max(high, 0).bit_length()) - 1)
-    population = min(population, value.population, bits.bit_count())
-    low, high = max(low, value.low), min(high, bits if population else 0)
-    if low:
-        low = max(low, bits & -bits)
+    # Most of the analysis's time goes here, and `min` and `max` would double it.
+    own_low, own_high, own_bits, own_population, symbol, offset, tie, is_partial = value
+    low, high = low if low > own_low else own_low, high if high < own_high else own_high
     if low > high:
         return None
-    if low == high:
-        if low & ~bits or low.bit_count() > population:
-            return None
-        if not value.is_partial:
-            return constant(low)
-    return Value(low, high, bits, population, value.symbol, value.offset, value.tie, value.is_partial)
+    bits &= own_bits & ((1 << high.bit_length()) - 1)
+    population = min(population, own_population, bits.bit_count())
+    if high > bits or not population:
+        high = bits if population else 0
+    if 0 < low < bits & -bits:
+        low = bits & -bits
+    if low > high or (low == high and (low & ~bits or low.bit_count() > population)):
+        return None
+    if low == high and not is_partial:
+        return constant(low)
+    return Value(low, high, bits, population, symbol, offset, tie, is_partial)
 
 
 def lower_word(value: Value) -> Value:

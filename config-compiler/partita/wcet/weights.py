@@ -21,7 +21,7 @@ def count_block(stretch: Stretch, instructions: list[Instruction], image: Image)
             size = access.size * len(access.registers)
             if address in image.device_accesses:
                 devices += 1
-            elif access.index is not None:
+            elif access.index_register is not None:
                 accesses, lines = accesses + 1, lines + _lines([(0, size)])
             else:
                 accesses += 1
