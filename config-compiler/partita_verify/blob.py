@@ -30,11 +30,14 @@ class Blob:
         self.header: Record = self._read("header", 0)
 
     def records(self, kind: str, table: Record) -> list[Record]:
+        return [self._read(kind, start) for start in self.offsets(kind, table)]
+
+    def offsets(self, kind: str, table: Record) -> range:
         offset, count, layout = table["offset"], table["count"], LAYOUTS[kind]
         end = offset + count * layout.size
         if end > len(self.data) or offset % layout.alignment or bool(offset) != bool(count):
             raise DamageError(f"the blob cannot hold {count} {kind} records at offset {offset:#x}")
-        return [self._read(kind, start) for start in range(offset, end, layout.size)]
+        return range(offset, end, layout.size)
 
     def page_table(self, offset: int) -> tuple[int, ...]:
         if offset % PAGE_SIZE or not 0 < offset < len(self.data):

@@ -19,7 +19,7 @@ from partita_verify.processor import (
     read_release_pages,
     read_timer_property,
 )
-from partita_verify.records import FLAGS, LOAD_OFFSET, PAGE_SIZE, TRIGGERS
+from partita_verify.records import FLAGS, LEVEL_1_END, LOAD_OFFSET, PAGE_SIZE, TRIGGERS
 from partita_verify.smmu import Smmu, Streams, read_smmu, read_streams
 from partita_verify.spans import Spans, overlap
 from partita_verify.vocabulary import BOARD, read_document
@@ -99,6 +99,12 @@ class Board:
     @property
     def load_address(self) -> int:
         return self.banks[0].start + LOAD_OFFSET
+
+    @property
+    def first_el2_level(self) -> int:
+        """Where the kernel for this board starts a walk of its own page tables."""
+        highest = max(self.load_address, *(span.stop - 1 for span in self.kernel_devices))
+        return 0 if highest >= LEVEL_1_END else 1
 
 
 def _hardware(node: Node, function: Function | None, smmu: Smmu | None) -> Hardware:

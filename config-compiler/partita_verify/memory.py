@@ -15,6 +15,7 @@ from partita_verify.records import (
     DATA_OFFSET,
     FLAGS,
     GUEST_CPU_INTERFACE,
+    LEVEL_1_END,
     MAPPED_BASE,
     PAGE_SIZE,
     PCI_BUS_ADDRESS,
@@ -35,7 +36,6 @@ _GUEST_DEVICE = NEVER_EXECUTE | 0x7C4
 _GUEST_READS = NEVER_EXECUTE | 0x740
 _GUEST_WRITES, _WRITE_BACK, _UNCACHED = 1 << 7, 0b1111 << 2, 0b0101 << 2
 GUEST_CODE, GUEST_DATA = _GUEST_MEMORY & ~_GUEST_WRITES, _GUEST_MEMORY | NEVER_EXECUTE
-_LEVEL_1_END = 1 << 39
 
 # What EL2 maps between two unmapped pages, by its first address.
 Upper = dict[int, list[Mapping]]
@@ -57,9 +57,8 @@ class Windows(NamedTuple):
 def check_memory(examination: Examination) -> Windows:
     board, system = examination.description.board, examination.system("memory")
     fixed = _fixed(examination)
-    is_high = any(mapping.addresses.stop > _LEVEL_1_END for mapping in fixed)
-    found = walk(examination.blob, examination.blob.header["el2_table"], level=0 if is_high else 1)
-    if any(overlap(mapping.addresses, range(MAPPED_BASE, _LEVEL_1_END)) for mapping in fixed):
+    found = walk(examination.blob, examination.blob.header["el2_table"], board.first_el2_level)
+    if any(overlap(mapping.addresses, range(MAPPED_BASE, LEVEL_1_END)) for mapping in fixed):
         raise DamageError("the kernel, or a device of its own, lies where EL2 has its windows")
     buses = _configuration_windows(examination)
     room = range(MAPPED_BASE, min((bus.start for bus in buses), default=PCI_BUS_ADDRESS))

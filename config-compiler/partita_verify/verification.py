@@ -6,6 +6,7 @@ from pathlib import Path
 
 from partita_verify import schedule, values
 from partita_verify.arena import check_arena
+from partita_verify.assumptions.check import check_assumptions
 from partita_verify.blob import Blob, first_nonzero
 from partita_verify.channels import check_ports
 from partita_verify.companions import check_companions
@@ -62,12 +63,13 @@ class Verifier:
 
         A program's key is its partition's name, a companion's NAME:companion, and an overlay's NAME:overlay:NUMBER.
         """
-        verdict, board = Verdict(), self.description.board
+        verdict, board, broken = Verdict(), self.description.board, []
         try:
             with Subject(
                 verdict.findings, self.description.root.place, "verify-image", "the image"
             ).examined() as whole:
                 memory = loaded_memory(image, board)
+                broken = check_assumptions(memory, board, whole.place)
                 blob = Blob(memory, board.load_address)
                 code = Digest(kernel_digest(memory), "the kernel's code and constants")
                 _check_kernel(verdict, whole, code.sha256, kernel)
@@ -84,6 +86,7 @@ class Verifier:
                     whole.fail(f"its blob holds bytes that belong to no field, at offset {stray:#x}")
                 if not verdict.findings and image.startswith(ELF_MAGIC):
                     _check_wrapping(verdict, whole, image, linked)
+            verdict.findings += broken
         except UnusableDescriptionError as refusal:
             verdict.findings = [refusal.finding]  # What differs from such a description says nothing.
         return verdict

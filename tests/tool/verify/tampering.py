@@ -2,6 +2,7 @@
 
 import struct
 
+from partita_verify.assumptions.check import RULE
 from partita_verify.blob import Blob
 from partita_verify.records import BLOB_OFFSET, LAYOUTS, PAGE_SIZE
 from tool.verify.specimen import with_bits_flipped
@@ -89,7 +90,9 @@ class Tampering:
                 yield from self.descriptors((value & ADDRESS) - BLOB, level + 1, start)
 
     def findings(self, changes):
-        return self.verifier.verify(with_bits_flipped(self.image, changes), {}).findings
+        """But for broken assumptions, which must not cover for a comparison with the description that is missing."""
+        found = self.verifier.verify(with_bits_flipped(self.image, changes), {}).findings
+        return [finding for finding in found if finding.rule != RULE]
 
     def missed(self, offsets, bits):
         return [(offset, bit) for offset in offsets for bit in bits if not self.findings({offset: 1 << bit})]
