@@ -52,7 +52,7 @@ def narrowed(value: Value, low: int, high: int, bits: int = ONES[64], population
     """The same value with this known too, or None if that cannot be."""
     # Most of the analysis's time goes here, and `min` and `max` would double it.
     own_low, own_high, own_bits, own_population, symbol, offset, tie, is_partial = value
-    low, high = low if low > own_low else own_low, high if high < own_high else own_high
+    low, high = low if low > own_low else own_low, high if high < own_high else own_high  # noqa: FURB136
     if low > high:
         return None
     bits &= own_bits & ((1 << high.bit_length()) - 1)
