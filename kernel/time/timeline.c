@@ -35,7 +35,8 @@ static void begin_frame(struct timeline *timeline)
 
 const struct config_window *timeline_advance(struct timeline *timeline)
 {
-	const struct config_window *window = timeline->windows;
+	const struct config_window *windows = timeline->windows;
+	const struct config_window *window;
 	uint64_t start;
 	uint64_t limit;
 
@@ -45,11 +46,12 @@ const struct config_window *timeline_advance(struct timeline *timeline)
 		begin_frame(timeline);
 		start = timeline->frame_start;
 		limit = timeline->frame_end;
+		window = &windows[0];
 		timeline->next = 1;
 	} else {
 		start = timeline->frame_start;
 		limit = timeline->frame_end;
-		window = &window[timeline->next];
+		window = &windows[timeline->next];
 		timeline->next++;
 	}
 	/* Edges are rounded up, so in a frame that was rounded down the last would lie past its end. */
