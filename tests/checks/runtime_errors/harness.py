@@ -27,6 +27,7 @@ class Proof:
     """For each mark: the file, the function and the line."""
     trusted: frozenset[str]
     """The functions with a contract and no C."""
+    simplifies: bool
 
 
 class Harness:
@@ -263,7 +264,9 @@ class Harness:
             code = "\n".join((*(f"{signature};" for signature in functions), *lists, code))
             head = f'#include "runtime.h"\n#define PROOF_ENTRY {self.entry}'
             text = _offsets("\n".join((head, *self.declarations(code), code, "")))
-            yield Proof(f"{name}.{case}" if cases else name, self.program.name, text, places, frozenset(trusted))
+            simplifies = self.entry in self.program.listed("simplify")
+            label = f"{name}.{case}" if cases else name
+            yield Proof(label, self.program.name, text, places, frozenset(trusted), simplifies)
 
     def facts_of(self, tag):
         calls = " ".join(f"{name}(record);" for name in self.facts if name.startswith(f"fact__{tag}__"))

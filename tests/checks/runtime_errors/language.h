@@ -11,6 +11,8 @@
 #define CONTRACT(function) void contract__##function(void)
 /* These have the default contract, though only their own folder calls them. */
 #define APART(...) int proof_note = "apart" #__VA_ARGS__
+/* The solver is much quicker on these if it first simplifies the formula. */
+#define SIMPLIFY(...) int proof_note = "simplify" #__VA_ARGS__
 /* These have no contract by default, and are proved within each caller. */
 #define INLINE(...) int proof_note = "inline" #__VA_ARGS__
 

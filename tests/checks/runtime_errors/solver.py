@@ -55,8 +55,13 @@ def _run(proof, source, seconds, trace):
     source.write_text(proof.text, encoding="utf-8")
     expanded = source.with_suffix(".i")
     subprocess.run(["aarch64-linux-gnu-cpp", "-w", f"-I{HERE}", source, "-o", expanded], check=True)
-    command = ["prlimit", f"--cpu={seconds}", CBMC, expanded, *_OPTIONS, *(["--trace", "--compact-trace"] * trace)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    # MiniSat's simplifier slows most proofs, and is the making of a few. So the other way is tried too.
+    ways = [_OPTIONS, [each for each in _OPTIONS if each != "--no-sat-preprocessor"]]
+    for options, limit in zip(reversed(ways) if proof.simplifies else ways, (min(seconds, 60), seconds), strict=True):
+        command = ["prlimit", f"--cpu={limit}", CBMC, expanded, *options, *(["--trace", "--compact-trace"] * trace)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode >= 0 or seconds <= 60:
+            break
     source.with_suffix(".log").write_text(done.stdout + done.stderr, encoding="utf-8")
     return done
 

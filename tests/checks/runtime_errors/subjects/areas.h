@@ -23,6 +23,7 @@ const void *MODEL_IN(config_records, areas_of)(struct config_table table)
 	return &the_areas[MOST_AREAS - table.count];
 }
 
+SIMPLIFY(areas_find_ram);
 UNROLL(area_at, 1, MOST_AREAS);
 UNROLL(areas_find_ram, 1, MOST_AREAS);
 

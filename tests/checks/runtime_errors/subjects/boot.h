@@ -92,6 +92,7 @@ CONTRACT(init_vcpu)
 	CALL;
 }
 
+SIMPLIFY(init_vcpu, init_partition);
 UNROLL(init_vcpu, 1, ALARMS);
 
 FAULT(init_vcpu, "vcpu->port_count = described->ports.count;", "");

@@ -96,6 +96,8 @@ bool is_cause(struct reset_cause cause)
 }
 
 #if PROFILE_HAS_RESET
+SIMPLIFY(reset_board);
+
 CONTRACT(reset_board)
 {
 	REQUIRES(is_cause(cause));
