@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 
 from partita import __version__, progress, resources
-from partita.build import compile_commands
+from partita.build import compile_commands, own_bounds
 from partita.build.records import Record, changed_inputs, read_records
 from partita.build.reference import verify_image
 from partita.build.system import build_system
@@ -66,6 +66,7 @@ def _describe_system(system: ResolvedSystem, warnings: Sequence[Diagnostic], des
     build_system(system, image.parent)
     for local in (image.with_name(compile_commands.FILE), *image.parent.glob("*/.*")):
         local.unlink(missing_ok=True)
+    image.with_name(own_bounds.FILE).write_text(own_bounds.own_bounds_in_detail(system), encoding="utf-8")
     verdict = verify_image(system, image, None)
     _copy_description(described, draft)
     if inputs != list(inputs_of(described, description, None)):

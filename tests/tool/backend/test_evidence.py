@@ -79,6 +79,12 @@ def test_the_digests_are_those_of_the_image_that_build_makes(evidence, project, 
     assert verdict["digests"][1]["sha256"] in (evidence / "report.html").read_text()
 
 
+def test_the_bounds_come_with_their_counts_and_source_lines(evidence):
+    bounds = {each["name"]: each for each in json.loads((evidence / "image/bounds.json").read_text())["bounds"]}
+    assert 0 < bounds["switch"]["counts"]["instructions"] <= 400
+    assert any("dispatch/cyclic.c" in line for line in bounds["switch"]["lines"])
+
+
 def test_the_copy_of_the_description_can_be_checked(evidence):
     assert partita("check", evidence / "description" / "flight" / "a\\b.xml").returncode == 0
     assert sha256(evidence / "built-in-board" / "qemu-virt.xml") == sha256(resources.BOARDS / "qemu-virt.xml")
