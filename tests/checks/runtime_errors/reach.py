@@ -31,6 +31,8 @@ class Gaps:
         text = _source(file)[line - 1].strip()
         found = {each for each in self.reasons if each[0] == name and (each[1] in text if each[1] else is_whole)}
         self.used |= found
+        if not found and is_whole and file.endswith("absent.h"):
+            found = {(name, "", "It stands in for a subject that is left out, and is called only on behalf of that.")}
         if found:
             self.explained.append({"file": file, "function": name, "from": text, "reason": min(found)[2]})
         else:

@@ -396,7 +396,8 @@ class _Rewriter:
         read = re.fullmatch(r"mrs %0, (\w+)", re.sub(r'"\s*"|"', "", text_of(part(node, "assembly_code"))))
         model = f"register__{read[1].lower()}" if read else ""
         steps = [f"(void)({self.emit(each)});" for each in values("input_operands")]
-        for each in values("output_operands"):
+        # One with no instruction only steers the compiler.
+        for each in values("output_operands") if text_of(part(node, "assembly_code")) != '""' else ():
             self.note_write(each)
             place = self.emit(each)
             steps.append(f"{place} = {self.call(model)}();" if self.program.function(model) else f"ARBITRARY({place});")

@@ -28,7 +28,7 @@ INVARIANT(partition, companion, described)
 
 INVARIANT(variable, the_companion, valid)
 {
-	HOLDS(ARE_VCPUS(&the_vcpu, the_companion.waiters));
+	HOLDS(ARE_VCPUS(&the_vcpu, the_companion.waiters) && (the_companion.waits & ~WAITS) == 0);
 	HOLDS(the_companion.access.count == 0 || IS_SIZE(the_companion.access.size));
 }
 

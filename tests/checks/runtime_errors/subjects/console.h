@@ -155,6 +155,7 @@ INVARIANT(variable, outgoing, has_parts)
 		uint64_t offset = index * sizeof(struct text_part);
 
 		if (offset >= OFFSET_OF(outgoing.next) && offset < OFFSET_OF(outgoing.end)) {
+			HOLDS(outgoing.parts[index].size <= CONFIG_CONSOLE_BUFFER_SIZE);
 			ROOM(outgoing.parts[index].bytes, outgoing.parts[index].size);
 		}
 	}
@@ -201,6 +202,7 @@ FAULT(take_waiting_text, "entry.length %", "entry.length |");
 FAULT(end_line, "input_close_line();", "part = with(part, part, 0);");
 
 APART(send_parts, drain_partition);
+SIMPLIFY(send_parts);
 
 LOOP(send_parts, 1)
 {

@@ -55,6 +55,8 @@ ALWAYS(variable, number_of_stream)
 
 FAULT(functions_init, "(index + 1)", "(index + 2)");
 
+#else
+NEVER_RUNS(function_of_stream, "", "Without PCI an SMMU has contexts, and an event names one of those.");
 #endif
 
 /* ---- Violations ---- */
