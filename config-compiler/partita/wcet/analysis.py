@@ -90,15 +90,11 @@ class Analysis:
 
     def require_cover(self, paths: Iterable[Path]) -> None:
         """Every block, in every context, must lie on one of the paths, or lead only to an exemption."""
-        graph = self.graph
+        graph, predecessors = self.graph, self.graph.predecessors
         covered = {routes.origins[node] for routes in map(self.routes, paths) for node in routes.live}
-        predecessors: list[list[int]] = [[] for _ in graph.items]
-        for node, successors in enumerate(graph.successors):
-            for each in successors:
-                predecessors[each].append(node)
         ending = reached(graph.points.get("exempt", ()), predecessors.__getitem__)
         ending -= reached(graph.points.get("eret", ()), predecessors.__getitem__)
-        left = set(range(len(graph.items))) - covered - ending - _dead_ends(graph, predecessors)
+        left = set(range(len(graph.items))) - covered - ending - _dead_ends(graph)
         blocks = sorted(node for node in left if isinstance(graph.items[node], Block))
         if blocks:
             first = [node for node in blocks if not left.issuperset(predecessors[node])] or blocks
@@ -128,13 +124,13 @@ def without_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _dead_ends(graph: Graph, predecessors: list[list[int]]) -> set[int]:
+def _dead_ends(graph: Graph) -> set[int]:
     """Cases that lead only to what a mark rules out."""
     exits = {*graph.points.get("eret", ()), *graph.points.get("exempt", ())}
     unmet = [len(each) for each in graph.successors]
     dead = [node for node, count in enumerate(unmet) if not count and node not in exits]
     for node in dead:
-        for other in predecessors[node]:
+        for other in graph.predecessors[node]:
             unmet[other] -= 1
             if not unmet[other]:
                 dead.append(other)

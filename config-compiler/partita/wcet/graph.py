@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from partita.wcet.blocks import Block
 from partita.wcet.errors import UnboundedError
@@ -26,6 +27,14 @@ class Graph:
     points: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     loop_bounds: dict[str, set[tuple[str, int]]] = field(default_factory=lambda: defaultdict(set))
     """By a loop's name, the parameter and the number of each of its marks."""
+
+    @cached_property
+    def predecessors(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.items]
+        for node, successors in enumerate(self.successors):
+            for each in successors:
+                found[each].append(node)
+        return found
 
 
 def point_of(item: Block | Mark) -> str:

@@ -11,6 +11,7 @@ from partita.wcet.problem import LIMIT, SINK, SOURCE, START, Fact
 
 NOWHERE = -1
 
+_FEW = 3000
 _FACTS = (Kind.LOOP, Kind.WAIT, Kind.TURN, Kind.ONLY_IF)
 
 
@@ -68,17 +69,30 @@ def _starts(graph: Graph, leg: Leg) -> list[int]:
     return [node for node in starts if node in later]
 
 
+def _leading_to(graph: Graph, ends: set[int], avoided: set[int]) -> set[int] | None:
+    """If they are few, which spares a walk through all of the kernel."""
+    found, predecessors = ends - avoided, graph.predecessors
+    waiting = list(found)
+    while waiting and len(found) < _FEW:
+        for other in predecessors[waiting.pop()]:
+            if other not in found and other not in avoided:
+                found.add(other)
+                waiting.append(other)
+    return None if waiting else found
+
+
 def _walk(graph: Graph, routes: Routes, leg: Leg, index: int, starts: dict[int, int]) -> dict[int, int]:
     """`starts` and the result give, for a node of the graph, its copy."""
     ends, avoided = set(_nodes_at(graph, leg.to)), set(_nodes_at(graph, leg.avoid))
     origins, successors, items = routes.origins, routes.successors, graph.items
+    useful = _leading_to(graph, ends, avoided)
     copies: dict[int, int] = {}
     waiting = list(starts.items())
     while waiting:
         node, copy = waiting.pop()
         for other in graph.successors[node]:
             if other not in copies:
-                if other in avoided:
+                if other in avoided or (useful is not None and other not in useful):
                     continue
                 copies[other] = len(origins)
                 origins.append(other)
