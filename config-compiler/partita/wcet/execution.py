@@ -175,9 +175,10 @@ class _Runner:
                 self._arrivals[vertex] = tuple(_Arrival([self._add(wait, at)], s) for at, s in self._arrivals[vertex])
         if loop.head not in self._arrivals:  # It is entered in its middle.
             self._run_all(loop.body)
-        if loop.head not in self._arrivals:
-            return
-        nodes, state = _merged(list(self._arrivals.pop(loop.head)))
+        for nodes, state in self._cases(loop.head):
+            self._close_cycle(loop, nodes, state)
+
+    def _close_cycle(self, loop: Loop, nodes: list[int], state: State) -> None:
         before = self._checkpoint()
         while True:
             head = self._add(loop.head.item, nodes)
