@@ -58,6 +58,9 @@ SECTIONS
 		VECTOR(11)
 		VECTOR(12) *(.text.arch_flush)
 		VECTOR(13)
+#if BOARD_GIC_VERSION == 3
+		*(.text.prepare_el2)
+#endif
 		VECTOR(14) *(.text.memset)
 		VECTOR(15)
 

@@ -3,6 +3,7 @@
 #include "arch/registers.h"
 #include <config_layout.h>
 #include <context.h>
+#include <wcet.h>
 
 #define HALF_LINE (CACHE_LINE / 2)
 #define COPY_BURST 256 /* bytes between two looks for a reason to stop */
@@ -47,6 +48,8 @@ function arch_copy
 	ldr	x5, [x6, #CONTEXT_LAST_PIECE]
 	cmp	x4, x5
 	b.hs	2b
+	WCET_POINT(piece_fits)
+	WCET_TURN(burst_copied)
 	subs	x2, x2, #COPY_BURST
 	tbz	x2, #63, 10f
 	tbnz	x2, #7, 11f
@@ -135,20 +138,21 @@ routine arch_zero
 	stp	q0, q0, [x0, #CACHE_LINE]!
 	dc	civac, x0
 	subs	x1, x1, #CACHE_LINE
-	b.ne	3b
+	b.hi	3b
 4:	ld1	{v0.16b-v3.16b}, [x2]
 	dsb	sy
 	ret
 
 /* Cleans and invalidates x5 bytes at x4, and changes only those. */
 routine arch_flush
-	add	x5, x4, x5
-	bic	x4, x4, #CACHE_LINE - 1
 	dsb	sy			/* also stores made through the guest's own mapping */
 1:	dc	civac, x4
 	add	x4, x4, #CACHE_LINE
-	cmp	x4, x5
-	b.lo	1b
+	subs	x5, x5, #CACHE_LINE
+	b.hi	1b
+	add	x4, x4, x5		/* unless they are aligned, the last byte may lie a line further */
+	sub	x4, x4, #1
+	dc	civac, x4
 	dsb	sy
 	ret
 
@@ -193,7 +197,7 @@ routine machine_load
 	.endr
 	dc	civac, x0
 	subs	x2, x2, #CACHE_LINE
-	b.ne	1b
+	b.hi	1b
 	dsb	sy
 	mvn	w0, w3
 	ret

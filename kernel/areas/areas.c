@@ -1,4 +1,5 @@
 #include "areas/areas.h"
+#include <wcet.h>
 
 static const struct config_area *areas_of(const struct config_partition *partition)
 {
@@ -13,7 +14,9 @@ static inline const struct config_area *area_at(const struct config_partition *p
 	if (!areas_exist(partition) || (address >= area[partition->area_count - 1U].end)) {
 		return NULL;
 	}
+	WCET_LOOP_BY(area_passed, areas, 0);
 	while (address >= area->end) {
+		WCET_TURN(area_passed);
 		area++;
 	}
 	return (address >= area->address) ? area : NULL;

@@ -63,16 +63,26 @@ static inline unsigned banks_take_marked(struct vcpu *vcpu)
 	return 0;
 }
 
-static inline void banks_set_paused(struct vcpu *vcpu, bool paused)
+static inline bool banks_may_pause(void)
 {
-	(void)vcpu;
-	(void)paused;
+	return false;
 }
 
-static inline bool banks_resume(struct vcpu *vcpu)
+static inline void banks_pause(struct vcpu *vcpu, unsigned place)
 {
 	(void)vcpu;
-	return false;
+	(void)place;
+}
+
+static inline void banks_forget_pause(struct vcpu *vcpu)
+{
+	(void)vcpu;
+}
+
+static inline unsigned banks_resume(struct vcpu *vcpu)
+{
+	(void)vcpu;
+	return 0;
 }
 
 static inline void banks_rank(struct vcpu *vcpu, unsigned ranking, unsigned number, bool has_any,

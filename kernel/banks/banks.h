@@ -15,6 +15,7 @@
 
 #if !PROFILE_HAS_BANKS
 #include "banks/absent.h"
+#include <wcet.h>
 #else
 
 void banks_init(struct vcpu *vcpu);
@@ -23,7 +24,10 @@ void banks_note(struct vcpu *vcpu, unsigned virq, unsigned intid);
 
 static inline unsigned banks_further(const struct vcpu *vcpu)
 {
-	return vcpu->banks.further;
+	uint32_t further = vcpu->banks.further;
+
+	WCET_ZERO_UNLESS(further, further_banks);
+	return further;
 }
 
 static inline unsigned banks_number_of(unsigned virq)
@@ -65,20 +69,37 @@ static inline void banks_mark_own(struct vcpu *vcpu, unsigned number)
 /* On the vCPU's own core, with the lock. Takes a further one off the list, or else the first. */
 unsigned banks_take_marked(struct vcpu *vcpu);
 
-/* ---- Work that rests on all the banks, and takes two steps ---- */
+/* ---- Work that rests on all the banks, and takes several steps ---- */
 
-static inline void banks_set_paused(struct vcpu *vcpu, bool paused)
+/* With banks in the kernel, each list register takes so long that a step cannot fill them all. */
+static inline bool banks_may_pause(void)
 {
-	vcpu->banks.is_paused = paused;
+	return true;
 }
 
-/* Ends any pause. Returns whether the work may go on from there, as no bank has changed. */
-static inline bool banks_resume(struct vcpu *vcpu)
+/* With the lock, and no bank left to look at. The place is not 0. */
+static inline void banks_pause(struct vcpu *vcpu, unsigned place)
 {
-	bool was_paused = vcpu->banks.is_paused;
+	vcpu->banks.marked = 0;
+	vcpu->banks.marked_by_own_core = 0;
+	vcpu->banks.paused_at = (uint8_t)place;
+}
 
-	vcpu->banks.is_paused = false;
-	return was_paused && ((vcpu->banks.marked | vcpu->banks.marked_by_own_core) == 0U);
+static inline void banks_forget_pause(struct vcpu *vcpu)
+{
+	vcpu->banks.paused_at = 0;
+}
+
+/* Ends any pause. Returns the place from which the work may go on, or 0 if a bank has changed. */
+static inline unsigned banks_resume(struct vcpu *vcpu)
+{
+	unsigned place = vcpu->banks.paused_at;
+
+	if (LIKELY(place == 0U)) {
+		return 0;
+	}
+	banks_forget_pause(vcpu);
+	return ((vcpu->banks.marked | vcpu->banks.marked_by_own_core) == 0U) ? place : 0U;
 }
 
 /* ---- Rankings of the banks, each by its most urgent virq of some kind ---- */

@@ -23,7 +23,7 @@ struct banks {
 	uint8_t of_block[BANK_BLOCKS]; /* by INTID / CONFIG_BANK_SIZE; 0 for none */
 	uint32_t marked;               /* under the partition's lock */
 	uint32_t marked_by_own_core;
-	bool is_paused;
+	uint8_t paused_at;
 	struct bank_ranking rankings[BANK_RANKINGS];
 };
 

@@ -16,6 +16,7 @@
 #include "trace/trace.h"
 #include "vcpus/vcpus.h"
 #include "watchdog/watchdog.h"
+#include <wcet.h>
 
 #define LARGEST_STATUS 255U
 #define LAST_CALL PART_CALL_RESOURCE_FROM
@@ -84,51 +85,72 @@ static enum outcome own_call(struct vcpu *vcpu, uint32_t number)
 
 	switch (number) {
 	case PART_CALL_WAIT_NEXT_SLOT:
+		WCET_POINT(calls_wait_next_slot);
 		return wait_next_slot(vcpu, x[1]);
 	case PART_CALL_KICK_WATCHDOG:
+		WCET_POINT(calls_kick_watchdog);
 		watchdog_kick(vcpu);
 		return vcpu_answer(vcpu, 0);
 	case PART_CALL_SLOT_STATUS:
+		WCET_POINT(calls_slot_status);
 		return vcpu_answer(vcpu, introspect_slot(vcpu));
 	case PART_CALL_PORT_OPEN:
+		WCET_POINT(calls_port_open);
 		return vcpu_answer(vcpu, port_open(vcpu, address(x[1])));
 	case PART_CALL_CONSOLE_WRITE:
+		WCET_POINT(calls_console_write);
 		return console_print(vcpu, (struct guest_buffer){address(x[1]), x[2]});
 	case PART_CALL_IDENTITY:
+		WCET_POINT(calls_identity);
 		return vcpu_answer(vcpu, introspect_identity(vcpu, address(x[1])));
 	case PART_CALL_RAISE_ERROR:
+		WCET_POINT(calls_raise_error);
 		return vcpu_answer(vcpu, health_raise_error(vcpu, (uint32_t)x[1], address(x[2]), x[3]));
 	case PART_CALL_REPORT_FAULT:
+		WCET_POINT(calls_report_fault);
 		return vcpu_answer(vcpu, health_raise_caught(vcpu, x[1], x[2], x[3]));
 	case PART_CALL_EXIT:
+		WCET_POINT(calls_exit);
 		return exit_partition(vcpu, (uint32_t)x[1], x[2]);
 	case PART_CALL_HALT_SYSTEM:
+		WCET_POINT(calls_halt_system);
 		return vcpu_answer(vcpu, halt_system(vcpu, x[1]));
 	case PART_CALL_SWITCH_PLAN:
+		WCET_POINT(calls_switch_plan);
 		return vcpu_answer(vcpu, plan_request_by_name(vcpu, address(x[1])));
 	case PART_CALL_RESET_SYSTEM:
+		WCET_POINT(calls_reset_system);
 		return vcpu_answer(vcpu, reset_system(vcpu));
 	case PART_CALL_PLAN_NAME:
+		WCET_POINT(calls_plan_name);
 		return vcpu_answer(vcpu, introspect_plan_name(vcpu, address(x[1])));
 	case PART_CALL_PORT_STATUS:
+		WCET_POINT(calls_port_status);
 		return vcpu_answer(vcpu, port_status(vcpu, x[1], address(x[2])));
 	case PART_CALL_HEALTH_STATUS:
+		WCET_POINT(calls_health_status);
 		return vcpu_answer(vcpu, health_log_status(vcpu, x[1], address(x[2])));
 	case PART_CALL_HEALTH_READ:
+		WCET_POINT(calls_health_read);
 		return health_log_read(vcpu, x[1], x[2], address(x[3]));
 	case PART_CALL_TRACE_MARK:
+		WCET_POINT(calls_trace_mark);
 		trace_event(vcpu, TRACE_MARK, (uint32_t)x[1], x[2]);
 		return vcpu_answer(vcpu, 0);
 	case PART_CALL_RESOURCE:
 	case PART_CALL_RESOURCE_FROM:
+		WCET_POINT(calls_resource);
 		return vcpu_answer(vcpu, introspect_resource(vcpu, x[1], address(x[2]),
 							     (number == PART_CALL_RESOURCE) ? 0U : x[3]));
 	case PART_CALL_RING:
+		WCET_POINT(calls_ring);
 		return doorbell_ring(vcpu, x[1]);
 	case PART_CALL_TIME_STATUS:
+		WCET_POINT(calls_time_status);
 		return vcpu_answer(vcpu, introspect_time(vcpu, address(x[1])));
 	case PART_CALL_PLAN_TIMING:
 	default:
+		WCET_POINT(calls_plan_timing);
 		return vcpu_answer(vcpu, introspect_timing(vcpu, x[1], address(x[2])));
 	}
 }
@@ -138,6 +160,7 @@ static enum outcome any_port_call(struct vcpu *vcpu, uint32_t number)
 	const uint64_t *x = vcpu->context.guest.x;
 	uint64_t handle = x[1];
 
+	WCET_POINT(calls_port);
 	vcpu_set_result(vcpu, port_call(vcpu, handle, address(x[2]), x[3], number));
 	if (trace_is_on(vcpu)) {
 		trace_port(vcpu, number, handle);

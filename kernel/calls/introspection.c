@@ -11,6 +11,7 @@
 #include "vcpus/vcpus.h"
 #include <board.h>
 #include <speculation.h>
+#include <wcet.h>
 
 #define INTERRUPTS_IN_A_PIECE 2U
 
@@ -69,14 +70,17 @@ int64_t introspect_resource(const struct vcpu *vcpu, uint64_t number, struct gue
 
 	call_give_way(vcpu);
 	(void)memcpy(record.name, described->name, sizeof(record.name));
+	WCET_LOOP(interrupt_listed, INTERRUPTS_IN_A_PIECE);
 	for (uint64_t index = skipped;
 	     (index < described->interrupt_count) && (count < LENGTH(record.interrupts)); index++) {
 		const struct config_interrupt *each =
 			&interrupts[described->first_interrupt + CONFINED(index, described->interrupt_count)];
 
 		if ((count % INTERRUPTS_IN_A_PIECE) == 0U) {
+			WCET_LOOP(interrupt_listed, INTERRUPTS_IN_A_PIECE);
 			call_give_way(vcpu);
 		}
+		WCET_TURN(interrupt_listed);
 		record.edge_interrupts |= (uint32_t)each->is_edge << count;
 		record.interrupts[count] = each->intid;
 		count++;
@@ -152,23 +156,21 @@ int64_t introspect_slot(struct vcpu *vcpu)
 {
 	uint64_t *results = vcpu->context.guest.x;
 	uint64_t now = machine_counter();
+	int64_t slot = 0;
 
-	/* Beginning a period is a piece of its own. */
 	if (UNLIKELY(core_is_dynamic(vcpu->core))) {
-		(void)scheduler_period_end(vcpu, now);
-		call_give_way(vcpu);
+		uint64_t period_end = scheduler_period_end(vcpu, now);
+
+		call_give_way(vcpu); /* beginning a period is a piece of its own */
+		results[1] = clock_guest_time(
+			(vcpu->last_step == NEVER)
+				? period_end
+				: lesser(period_end, vcpu->last_step + config()->step_ticks));
+	} else {
+		results[1] = clock_guest_time(plan_window_end(vcpu->core));
+		slot = plan_window_slot(vcpu->core);
 	}
 	results[2] = vcpu->executed + (now - vcpu->awake_since);
 	results[3] = plan_current(vcpu->core);
-	if (LIKELY(!core_is_dynamic(vcpu->core))) {
-		results[1] = clock_guest_time(plan_window_end(vcpu->core));
-		return plan_window_slot(vcpu->core);
-	}
-
-	uint64_t period_end = scheduler_period_end(vcpu, now);
-
-	results[1] = clock_guest_time((vcpu->last_step == NEVER)
-					      ? period_end
-					      : lesser(period_end, vcpu->last_step + config()->step_ticks));
-	return 0;
+	return slot;
 }

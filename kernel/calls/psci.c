@@ -9,6 +9,7 @@
 #include <psci_functions.h>
 #include <speculation.h>
 #include <trng.h>
+#include <wcet.h>
 
 #define PSCI_1_1 0x10001
 #define NO_TRUSTED_OS 2
@@ -84,7 +85,9 @@ static void cpu_off(struct vcpu *caller)
 	bool any_on = false;
 
 	caller->power = POWER_OFF;
+	WCET_LOOP_BY(power_read, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+		WCET_TURN(power_read);
 		any_on |= vcpu_sibling(caller, number)->power != POWER_OFF;
 	}
 	if (any_on) {
@@ -112,28 +115,36 @@ static int64_t perform_function(struct vcpu *vcpu, uint32_t function)
 
 	switch (number_of(function)) {
 	case PSCI_CPU_SUSPEND: /* every state is taken as standby, which the specification allows */
+		WCET_POINT(psci_cpu_suspend);
 		vcpu_sleep(vcpu, WORK(AWAIT_INTERRUPT));
 		return PSCI_SUCCESS;
 	case PSCI_CPU_OFF:
+		WCET_POINT(psci_cpu_off);
 		cpu_off(vcpu);
 		return PSCI_SUCCESS;
 	case PSCI_CPU_ON:
+		WCET_POINT(psci_cpu_on);
 		return cpu_on(vcpu, x[1] & width, x[2] & width, x[3] & width);
 	case PSCI_AFFINITY_INFO:
+		WCET_POINT(psci_affinity_info);
 		return affinity_info(vcpu, x[1] & width, (uint32_t)x[2]);
 	case PSCI_SYSTEM_OFF:
+		WCET_POINT(psci_system_off);
 		partition_halt(vcpu);
 		return PSCI_SUCCESS;
 	case PSCI_SYSTEM_RESET:
+		WCET_POINT(psci_system_reset);
 		partition_restart(vcpu, PART_START_COLD_RESTART);
 		return PSCI_SUCCESS;
 	case PSCI_SYSTEM_RESET2:
+		WCET_POINT(psci_system_reset2);
 		if ((uint32_t)x[1] != SYSTEM_WARM_RESET) {
 			return PSCI_INVALID_PARAMETERS;
 		}
 		health_raise_panic(vcpu);
 		return PSCI_SUCCESS;
 	case PSCI_FEATURES:
+		WCET_POINT(psci_features);
 		return (is_implemented(vcpu, (uint32_t)x[1]) || ((uint32_t)x[1] == SMCCC_VERSION))
 			       ? PSCI_SUCCESS
 			       : SMCCC_NOT_SUPPORTED;
@@ -169,6 +180,7 @@ OUT_OF_LINE static int64_t convention_call(uint32_t function, uint32_t argument)
 
 enum outcome psci_call(struct vcpu *vcpu, uint32_t function)
 {
+	WCET_POINT(psci);
 	if (BOARD_HAS_TRNG && trng_has_function(function)) {
 		trng_forward(vcpu->context.guest.x);
 		return DONE;

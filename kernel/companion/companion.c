@@ -4,6 +4,7 @@
 #include "vcpus/vcpus.h"
 #include <config.h>
 #include <partita/companion.h>
+#include <wcet.h>
 
 /* A switch moves the rest of a context whoever's it is, and a companion leaves that alone. */
 #define GENERAL_SIZE offsetof(struct guest_registers, system)
@@ -125,16 +126,10 @@ static void finish_read(struct vcpu *vcpu, const struct access *access, unsigned
 	}
 }
 
-/* Its interrupts follow those of the partition's doorbells. A lone one can take the short way. */
+/* Its interrupts follow those of the partition's doorbells. */
 static void raise_interrupts(struct vcpu *vcpu, uint64_t set)
 {
-	uint64_t virqs = set << (VGIC_FIRST_SHARED + 1U + vcpu->partition->config->heard_doorbells);
-
-	if ((virqs & (virqs - 1U)) == 0U) {
-		vgic_raise(vcpu, lowest_member(virqs));
-	} else {
-		vgic_raise_all_later(vcpu, virqs);
-	}
+	vgic_raise_all(vcpu, set << (VGIC_FIRST_SHARED + 1U + vcpu->partition->config->heard_doorbells));
 }
 
 MEASURED_PATH void companion_return(struct vcpu *vcpu)
@@ -191,7 +186,9 @@ void companion_collect(struct vcpu *vcpu)
 /* The wake-ups of one that is off go to the first that is on. With none, the next to start sees to them. */
 static void pass_on_wakes(struct vcpu *vcpu)
 {
+	WCET_LOOP_BY(heir_sought, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(vcpu->partition); number++) {
+		WCET_TURN(heir_sought);
 		if (vcpu_sibling(vcpu, number)->power == POWER_ON) {
 			vcpu_request(vcpu, vcpu_sibling(vcpu, number), REQUEST_COMPANION);
 			return;

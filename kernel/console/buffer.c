@@ -5,6 +5,7 @@
 #include "object/continuation.h"
 #include "object/partition.h"
 #include "padding/padding.h"
+#include <wcet.h>
 
 #define RESERVED_FOR_KERNEL 2048U
 
@@ -45,6 +46,7 @@ IN_LINE static bool copy_text(const struct vcpu *vcpu, uint8_t *destination, con
 		return (machine_copy(&vcpu->context, destination, text, size) == 0U) &&
 		       !call_must_give_way(vcpu);
 	}
+	WCET_AT_MOST(size, LINE_CAPACITY);
 	(void)memcpy(destination, text, size);
 	return true;
 }
@@ -62,10 +64,13 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 		STORE_RELEASE(&buffer->dropped, buffer->dropped + 1U);
 		return true;
 	}
+	WCET_LOOP(part_added, 2);
+	WCET_LOOP(burst_copied, (LINE_CAPACITY / MACHINE_COPY_BURST) + 1U);
 	/* In two parts, if it wraps. */
 	for (uint64_t left = entry.length; left != 0U; offset = 0) {
 		uint64_t size = lesser(left, CONFIG_CONSOLE_BUFFER_SIZE - offset);
 
+		WCET_TURN(part_added);
 		if (!copy_text(vcpu, ring(partition) + offset, text, size, gives_way)) {
 			return false;
 		}
@@ -77,26 +82,39 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 	return true;
 }
 
+/* It can give its byte again. The others come from a step. */
+static bool comes_from_a_guest(enum text_kind kind)
+{
+	return (kind == TEXT_LINE) || (kind == TEXT_ERASURE);
+}
+
 bool console_pass_on(struct vcpu *vcpu, struct line *line, enum text_kind kind, uint16_t erasable)
 {
 	struct console_entry entry = {.length = (uint16_t)line->length, .erasable = erasable, .kind = kind};
 	uint64_t until = 0;
+	bool is_padded = padding_is_on();
+	bool gives_way = false;
 
-	if (padding_is_on()) {
-		if ((kind == TEXT_LINE) && !vcpu_step_fits(vcpu)) {
+	if (is_padded) {
+		if (comes_from_a_guest(kind) && !vcpu_step_fits(vcpu)) {
 			return false;
 		}
+		WCET_POINT(text_padded);
 		until = padding_end_of_text(line->length);
 		padding_owe(vcpu, line->length + (LINE_CAPACITY - LINE_TEXT_MAX),
 			    CONSOLE_BYTES_SENT_IN_A_STEP);
-	} else if ((kind == TEXT_LINE) && call_must_give_way(vcpu)) {
+	} else if (comes_from_a_guest(kind)) {
+		if (call_must_give_way(vcpu)) {
+			return false;
+		}
+		gives_way = true;
+	}
+	if (!add(vcpu, line, entry, gives_way)) {
 		return false;
 	}
-	if (!add(vcpu, line, entry, (kind == TEXT_LINE) && !padding_is_on())) {
-		return false;
-	}
-	if (padding_is_on()) {
+	if (is_padded) {
 		(void)machine_spin_until(until);
+		WCET_POINT(text_waited);
 	}
 	line->length = 0;
 	vcpu->writer.undrained = true;

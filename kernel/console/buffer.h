@@ -7,6 +7,8 @@
 #include <board.h>
 
 #define CONSOLE_BYTES_SENT_IN_A_STEP (80 / BOARD_UART_SLOWNESS)
+/* The end of a part counts as two bytes. The last one, and an empty one behind it, may find none left. */
+#define CONSOLE_BYTES_OVER 4U
 
 enum text_kind {
 	TEXT_LINE,
@@ -41,7 +43,7 @@ bool console_buffer_take(struct partition *partition, struct outgoing *outgoing)
 
 /*
  * Empties the line into the buffer, or counts it as dropped. With the partition's lock held.
- * A TEXT_LINE may give way instead, and then it returns false.
+ * A TEXT_LINE or a TEXT_ERASURE may give way instead, and then it returns false.
  */
 bool console_pass_on(struct vcpu *vcpu, struct line *line, enum text_kind kind, uint16_t erasable);
 

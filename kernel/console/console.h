@@ -19,8 +19,8 @@ void console_init(struct partition *partition);
 
 /* Returns false if it gives way, and must be given the byte again. */
 bool console_put(struct vcpu *vcpu, uint8_t byte);
-/* Shows the line if it has stopped growing, as a prompt has. */
-void console_show_unfinished(struct vcpu *vcpu);
+/* Shows the line if it has stopped growing, as a prompt has. Returns whether it did. */
+bool console_show_unfinished(struct vcpu *vcpu);
 void console_drop_unfinished(struct vcpu *vcpu);
 /* A line of the kernel's about the vCPU. It is emptied. */
 void console_report(struct vcpu *vcpu, struct line *line);

@@ -8,12 +8,11 @@
 #include "padding/padding.h"
 #include "smp/smp.h"
 #include <uart.h>
+#include <wcet.h>
 
 #define MOST_PAUSES 2U /* in a row. The first may be for the alarm that began the work. */
 
-/* What other work takes of the time that is allowed for sending. */
-#define BYTES_FOR_A_PART 2
-#define BYTES_FOR_A_TAKE 16U /* it may have to count dropped lines in decimal */
+#define BYTES_FOR_A_PART 2 /* what it takes of the time that is allowed for sending */
 
 static struct lock uart_lock;
 static struct outgoing outgoing;
@@ -22,23 +21,34 @@ static struct outgoing outgoing;
 static bool lines_left_behind;
 
 /* A byte at a time, since a real UART's registers are slow to reach. */
+static enum outcome send_bytes(const char **next, const char *end, bool gives_way)
+{
+	do {
+		WCET_TURN(byte_sent);
+		if (gives_way && machine_interrupt_pending()) {
+			return PAUSED;
+		}
+		WCET_POINT(byte_goes);
+		if (!uart_try_send(**next)) {
+			return BLOCKED;
+		}
+		(*next)++;
+	} while (*next != end);
+	return REPEAT;
+}
+
 OUT_OF_LINE MEASURED_PATH static enum outcome send_parts(uint64_t allowed, bool gives_way)
 {
+	WCET_LOOP(part_sent, OUTGOING_PARTS);
 	for (; outgoing.next != outgoing.end; outgoing.next++) {
 		struct text_part *part = outgoing.next;
 		const char *byte = part->bytes;
 		const char *end = byte + lesser(part->size, allowed);
 		enum outcome outcome = REPEAT;
 
-		for (; byte != end; byte++) {
-			if (machine_interrupt_pending() && gives_way) {
-				outcome = PAUSED;
-				break;
-			}
-			if (!uart_try_send(*byte)) {
-				outcome = BLOCKED;
-				break;
-			}
+		WCET_TURN(part_sent);
+		if (byte != end) {
+			outcome = send_bytes(&byte, end, gives_way);
 		}
 		allowed -= (uint64_t)(byte - part->bytes);
 		part->size -= (uint64_t)(byte - part->bytes);
@@ -47,6 +57,8 @@ OUT_OF_LINE MEASURED_PATH static enum outcome send_parts(uint64_t allowed, bool 
 			return outcome;
 		}
 		allowed -= lesser(allowed, BYTES_FOR_A_PART);
+		WCET_TURN(byte_sent);
+		WCET_TURN(byte_sent);
 	}
 	return REPEAT;
 }
@@ -56,9 +68,10 @@ IN_LINE static enum outcome send_some(struct partition *partition, uint64_t allo
 	if (outgoing.next != outgoing.end) {
 		return send_parts(allowed, gives_way);
 	}
-	if ((allowed < BYTES_FOR_A_TAKE) || (gives_way && machine_interrupt_pending())) {
+	if (gives_way && machine_interrupt_pending()) {
 		return PAUSED;
 	}
+	WCET_POINT(text_goes);
 	return console_buffer_take(partition, &outgoing) ? REPEAT : DONE;
 }
 
@@ -96,6 +109,7 @@ enum outcome console_sweep_step(struct core *core, bool gives_way)
 		STORE_RELEASE(&lines_left_behind, false);
 		sweep->partitions_left = config()->partitions.count;
 	}
+	WCET_LOOP(byte_sent, CONSOLE_BYTES_SENT_IN_A_STEP + CONSOLE_BYTES_OVER);
 
 	enum outcome result = drain_partition(partition_at(sweep->partitions_left - 1U),
 					      CONSOLE_BYTES_SENT_IN_A_STEP, gives_way);
@@ -109,8 +123,11 @@ enum outcome console_sweep_step(struct core *core, bool gives_way)
 
 static enum outcome padded_step(struct vcpu *vcpu)
 {
+	WCET_POINT(padded);
+
 	uint64_t began = machine_counter();
 
+	WCET_LOOP(byte_sent, CONSOLE_BYTES_SENT_IN_A_STEP + CONSOLE_BYTES_OVER);
 	if (drain_partition(vcpu->partition, CONSOLE_BYTES_SENT_IN_A_STEP, false) == DONE) {
 		(void)console_sweep_step(vcpu->core, false);
 	}
@@ -148,6 +165,7 @@ static enum outcome do_some(struct vcpu *vcpu, bool sweeps)
 		(void)console_write_staged(vcpu);
 		return REPEAT;
 	}
+	WCET_LOOP(byte_sent, CONSOLE_BYTES_SENT_IN_A_STEP + CONSOLE_BYTES_OVER);
 	if (vcpu->writer.undrained) {
 		enum outcome outcome = console_drain_own(vcpu, CONSOLE_BYTES_SENT_IN_A_STEP, gives_way);
 
@@ -191,6 +209,7 @@ void console_finish_line(void)
 {
 	heartbeat_extend();
 	while (outgoing.next != outgoing.end) {
+		WCET_LOOP(byte_sent, CONSOLE_BYTES_SENT_IN_A_STEP + CONSOLE_BYTES_OVER);
 		(void)send_parts(CONSOLE_BYTES_SENT_IN_A_STEP, false);
 	}
 }

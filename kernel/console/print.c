@@ -9,9 +9,10 @@
 #include "object/guest_copy.h"
 #include "object/partition.h"
 #include "padding/padding.h"
+#include <wcet.h>
 
-/* More than a step sends, as the dispatcher takes none of it. */
-#define BYTES_IN_A_STEPS_TIME (96U / BOARD_UART_SLOWNESS)
+/* Sending does not look at the clock. So where no step fits any more, it goes in parts of half a step. */
+#define BYTES_OF_A_SHORT_SEND (CONSOLE_BYTES_SENT_IN_A_STEP / 4U)
 
 /* The call's ticket holds its phase, and above that how many whole chunks of its text that phase has done. */
 #define CHUNK_SIZE CONSOLE_STAGED_MAX
@@ -29,18 +30,27 @@ static void note_progress(struct vcpu *vcpu, enum phase phase, uint64_t chunks)
 	call_set_ticket(vcpu, (uint32_t)((chunks * PHASES) + phase));
 }
 
-static void set_timer(const struct vcpu *vcpu)
+OUT_OF_LINE static void set_timer(const struct vcpu *vcpu)
 {
 	machine_set_timer(lesser(vcpu->core->end, vcpu->alarm));
 }
 
-/* Sending does not look at the clock. One byte is a piece. */
 static uint64_t bytes_that_fit(const struct vcpu *vcpu)
 {
-	uint64_t last = vcpu->context.last_piece;
-	uint64_t ticks = lesser(last - lesser(last, machine_counter()), config()->step_ticks);
+	uint64_t step = config()->step_ticks;
+	uint64_t left = vcpu->core->end - lesser(vcpu->core->end, machine_counter());
 
-	return 1U + (ticks * BYTES_IN_A_STEPS_TIME / config()->step_ticks);
+	if (padding_is_on() || (left > step)) {
+		WCET_POINT(send_fits);
+		WCET_LOOP(byte_sent, CONSOLE_BYTES_SENT_IN_A_STEP + CONSOLE_BYTES_OVER);
+		return CONSOLE_BYTES_SENT_IN_A_STEP;
+	}
+	if (left <= (step / 2U)) {
+		call_pause(vcpu);
+	}
+	WCET_POINT(short_send_fits);
+	WCET_LOOP(byte_sent, BYTES_OF_A_SHORT_SEND + CONSOLE_BYTES_OVER);
+	return BYTES_OF_A_SHORT_SEND;
 }
 
 /* Returns false if the vCPU has been told to stop. */
@@ -125,9 +135,9 @@ enum outcome console_print(struct vcpu *vcpu, struct guest_buffer text)
 		call_note_setback(vcpu);
 	}
 	note_progress(vcpu, WRITING, chunks);
-	call_give_way(vcpu);
 	console_look_again(vcpu);
 	set_timer(vcpu);
+	call_give_way(vcpu);
 	while (readable) {
 		if (!write_staged(vcpu)) {
 			return REPEAT;

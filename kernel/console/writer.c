@@ -7,6 +7,7 @@
 #include "object/partition.h"
 #include "padding/padding.h"
 #include "vcpus/vcpus.h"
+#include <wcet.h>
 
 #define WORDS_IN_A_PIECE 5U
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
@@ -102,35 +103,41 @@ static void begin_sequence(struct console_writer *writer, uint8_t byte)
 	writer->code_point = FIELD(byte, 0, 7U - writer->sequence_expected);
 }
 
-static void erase(struct vcpu *vcpu, struct console_writer *writer)
+static bool erase(struct vcpu *vcpu, struct console_writer *writer)
 {
 	if (writer->line.length == 0U) {
-		(void)pass_on(vcpu, writer, TEXT_ERASURE);
-	} else if (within(writer->line.text[writer->line.length - 1U], ' ', '~')) {
+		return pass_on(vcpu, writer, TEXT_ERASURE);
+	}
+	if (within(writer->line.text[writer->line.length - 1U], ' ', '~')) {
 		writer->line.length--;
 		writer->erasable -= writer->erasable != 0U;
 	}
+	return true;
 }
 
 static bool put(struct vcpu *vcpu, struct console_writer *writer, uint8_t byte)
 {
-	if (input_is_on(vcpu->partition) && input_hides(vcpu->partition, byte)) {
-		if (byte == '\b') {
-			erase(vcpu, writer);
-		}
+	bool is_hidden = input_is_on(vcpu->partition) && input_hides(vcpu->partition, byte);
+
+	if (is_hidden && (byte != '\b')) {
 		return true;
+	}
+	/* Taking the lock has used much of a piece. */
+	if (vcpus_may_be_several() && call_must_give_way(vcpu)) {
+		return false;
+	}
+	if (is_hidden) {
+		return erase(vcpu, writer);
 	}
 	if (writer->sequence_length != 0U) {
 		if (within(byte, 0x80, 0xbf)) {
 			return continue_sequence(vcpu, writer, byte);
 		}
-		if (!add_byte(vcpu, writer, STAND_IN)) {
-			return false;
+		/* Both the stand-in and the byte could end a line, so the byte has to come again. */
+		if (add_byte(vcpu, writer, STAND_IN)) {
+			writer->sequence_length = 0;
 		}
-		writer->sequence_length = 0;
-		if (call_must_give_way(vcpu)) {
-			return false;
-		}
+		return false;
 	}
 	if (byte == '\n') {
 		return pass_on(vcpu, writer, TEXT_LINE);
@@ -191,6 +198,7 @@ static uint32_t write_piece(struct vcpu *vcpu, const uint8_t *bytes, uint32_t pl
 	if ((size == 0U) || (writer->sequence_length != 0U) || input_is_on(vcpu->partition)) {
 		return put(vcpu, writer, *bytes) ? 1 : 0;
 	}
+	WCET_AT_MOST(size, WORDS_IN_A_PIECE * sizeof(uint64_t));
 	(void)memcpy(&writer->line.text[writer->line.length], bytes, size);
 	writer->line.length += size;
 	return size;
@@ -206,6 +214,8 @@ bool console_write_staged(struct vcpu *vcpu)
 		return false;
 	}
 
+	WCET_POINT(staged_goes);
+
 	uint32_t taken = write_piece(vcpu, bytes, plain);
 
 	partition_unlock(vcpu);
@@ -213,15 +223,18 @@ bool console_write_staged(struct vcpu *vcpu)
 	return taken != 0U;
 }
 
-void console_show_unfinished(struct vcpu *vcpu)
+bool console_show_unfinished(struct vcpu *vcpu)
 {
 	struct console_writer *writer = writer_of(vcpu);
 
-	if ((writer->line.length != 0U) && (writer->line.length == writer->length_last_seen)) {
-		(void)pass_on(vcpu, writer, TEXT_UNFINISHED);
-		work_add(vcpu, WORK(DRAIN));
+	if ((writer->line.length == 0U) || (writer->line.length != writer->length_last_seen)) {
+		writer->length_last_seen = writer->line.length;
+		return false;
 	}
-	writer->length_last_seen = writer->line.length;
+	(void)pass_on(vcpu, writer, TEXT_UNFINISHED);
+	work_add(vcpu, WORK(DRAIN));
+	writer->length_last_seen = 0;
+	return true;
 }
 
 void console_drop_unfinished(struct vcpu *vcpu)

@@ -31,8 +31,8 @@ struct decoded {
 bool decode_access(uint32_t instruction, struct decoded *decoded);
 /*
  * On a device that the kernel emulates. The values are those of a write. Unless it returns DONE, nothing has
- * happened. A pair is too long for one step, so its second half is then pending work: the guest never sees
- * the middle, and never repeats the first.
+ * happened. Decoding leaves too little of the step for the GIC or for a second half, so those are then
+ * pending work: the guest never sees the middle, and never repeats a part.
  */
 enum outcome decoding_perform(struct vcpu *vcpu, const struct access *access, uint64_t first,
 			      uint64_t second);

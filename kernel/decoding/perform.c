@@ -1,36 +1,52 @@
 #include "decoding/decoding.h"
 #include "devices/devices.h"
 
-OUT_OF_LINE static enum outcome perform_half(struct vcpu *vcpu, const struct access *access, unsigned index,
-					     uint64_t value)
+/* A device has whole pages, so the one that takes the first half takes the second. */
+OUT_OF_LINE static enum outcome perform_next(struct vcpu *vcpu)
 {
+	struct pending_access *pending = &vcpu->pending_access;
+	const struct access *access = &pending->access;
+	unsigned index = pending->next % LENGTH(pending->values);
 	uint64_t address = access->address + ((uint64_t)index * access->size);
 	unsigned number = access->registers[index];
 	uint64_t loaded = 0;
 
 	if (access->is_write) {
-		return devices_write(vcpu, address, access->size, value);
+		enum outcome outcome = devices_write(vcpu, address, access->size, pending->values[index]);
+
+		if (outcome != DONE) {
+			return outcome;
+		}
+	} else {
+		(void)devices_read(vcpu, address, access->size, &loaded);
+		if (number < LENGTH(vcpu->context.guest.x)) {
+			vcpu->context.guest.x[number] = access_extend(access, loaded);
+		}
 	}
-	(void)devices_read(vcpu, address, access->size, &loaded);
-	if (number < LENGTH(vcpu->context.guest.x)) {
-		vcpu->context.guest.x[number] = access_extend(access, loaded);
-	}
+	pending->next++;
 	return DONE;
+}
+
+static bool has_more(const struct vcpu *vcpu)
+{
+	return vcpu->pending_access.next < vcpu->pending_access.access.count;
 }
 
 enum outcome decoding_perform(struct vcpu *vcpu, const struct access *access, uint64_t first, uint64_t second)
 {
-	enum outcome outcome = perform_half(vcpu, access, 0, first);
+	enum outcome outcome = DONE;
 
-	if ((outcome == DONE) && (access->count > 1U)) {
-		vcpu->second_half = (struct second_half){.access = *access, .value = second};
-		work_add(vcpu, WORK(SECOND_HALF));
+	vcpu->pending_access = (struct pending_access){.access = *access, .values = {first, second}};
+	if (devices_may_give_way(access->address)) {
+		outcome = perform_next(vcpu);
+	}
+	if ((outcome == DONE) && has_more(vcpu)) {
+		work_add(vcpu, WORK(ACCESS));
 	}
 	return outcome;
 }
 
-/* A device has whole pages, so the one that took the first half takes this. */
 enum outcome decoding_step(struct vcpu *vcpu)
 {
-	return perform_half(vcpu, &vcpu->second_half.access, 1, vcpu->second_half.value);
+	return ((perform_next(vcpu) == REPEAT) || has_more(vcpu)) ? REPEAT : DONE;
 }

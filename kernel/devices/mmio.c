@@ -7,6 +7,7 @@
 #include <board.h>
 #include <gic_registers.h>
 #include <pl011_registers.h>
+#include <wcet.h>
 
 static bool in_distributor(uint64_t address)
 {
@@ -30,13 +31,20 @@ bool devices_claim(const struct vcpu *vcpu, uint64_t address)
 	       (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address));
 }
 
+bool devices_may_give_way(uint64_t address)
+{
+	return in_console(address);
+}
+
 bool devices_read(struct vcpu *vcpu, uint64_t address, unsigned size, uint64_t *value)
 {
 	if (in_distributor(address)) {
+		WCET_POINT(gic_read);
 		*value = vgic_read_distributor(vcpu, address - PART_GICD_ADDRESS, size);
 	} else if (in_console(address)) {
 		*value = vuart_read(vcpu, address - PART_CONSOLE_ADDRESS);
 	} else if (in_redistributors(vcpu, address)) {
+		WCET_POINT(gic_read);
 		*value = vgic_v3_read_redistributor(vcpu, address - PART_GICR_ADDRESS, size);
 	} else if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address)) {
 		*value = virtual_bus_read(vcpu->partition, address, size);
@@ -48,11 +56,8 @@ bool devices_read(struct vcpu *vcpu, uint64_t address, unsigned size, uint64_t *
 
 OUT_OF_LINE enum outcome devices_write(struct vcpu *vcpu, uint64_t address, unsigned size, uint64_t value)
 {
-	if (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address)) {
-		return DONE;
-	}
-	if (!devices_claim(vcpu, address)) {
-		return REFUSED;
+	if (!in_distributor(address) && !in_console(address) && !in_redistributors(vcpu, address)) {
+		return (BOARD_HAS_PCI && virtual_bus_claims(vcpu->partition, address)) ? DONE : REFUSED;
 	}
 	if (!partition_try_lock(vcpu)) {
 		return REPEAT;
@@ -64,10 +69,12 @@ OUT_OF_LINE enum outcome devices_write(struct vcpu *vcpu, uint64_t address, unsi
 		value &= LOW_BITS(8U * size);
 	}
 	if (in_distributor(address)) {
+		WCET_POINT(gic_written);
 		vgic_write_distributor(vcpu, address - PART_GICD_ADDRESS, size, value);
 	} else if (in_console(address)) {
 		done = vuart_write(vcpu, address - PART_CONSOLE_ADDRESS, (uint32_t)value);
 	} else if (BOARD_GIC_VERSION == 3) {
+		WCET_POINT(gic_written);
 		vgic_v3_write_redistributor(vcpu, address - PART_GICR_ADDRESS, size, value);
 	}
 	partition_unlock(vcpu);

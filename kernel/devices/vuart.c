@@ -10,6 +10,7 @@
 #include "vcpus/vcpus.h"
 #include <pl011_registers.h>
 #include <speculation.h>
+#include <wcet.h>
 
 #define CONSOLE_PERIODS_BETWEEN_LOOKS 8U
 
@@ -78,6 +79,7 @@ bool vuart_write(struct vcpu *vcpu, uint64_t offset, uint32_t value)
 {
 	struct vuart *vuart = &vcpu->partition->vuart;
 
+	WCET_POINT(uart_written);
 	if (offset == UARTDR) {
 		if (!console_put(vcpu, (uint8_t)value)) {
 			return false;
@@ -90,20 +92,30 @@ bool vuart_write(struct vcpu *vcpu, uint64_t offset, uint32_t value)
 	} else if (is_setting(offset)) {
 		vuart->settings[CONFINED(SETTING(offset), VUART_SETTINGS)] = (uint16_t)value;
 	}
-	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0U);
+
+	bool high = unmasked_interrupts(vcpu->partition) != 0U;
+
+	/* A byte may have ended a long line, and can only raise the level. */
+	if (high || (offset != UARTDR)) {
+		vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), high);
+	}
 	return true;
 }
 
-void vuart_poll_input(struct vcpu *vcpu)
+enum outcome vuart_poll_input(struct vcpu *vcpu)
 {
 	if (!input_is_on(vcpu->partition)) {
-		return;
+		return DONE;
+	}
+	WCET_ONLY_IF(interactive);
+	if ((vcpu_number(vcpu) == 0U) && (vcpu->alarms[ALARM_INPUT] == NEVER)) {
+		vcpu_set_alarm(vcpu, ALARM_INPUT,
+			       machine_counter() + (CONSOLE_PERIODS_BETWEEN_LOOKS * config()->console_ticks));
+		if (console_show_unfinished(vcpu)) {
+			return REPEAT;
+		}
 	}
 	input_receive(vcpu->partition);
 	vgic_set_level(vcpu, BIT(VGIC_CONSOLE_VIRQ), unmasked_interrupts(vcpu->partition) != 0U);
-	if ((vcpu_number(vcpu) == 0U) && (vcpu->alarms[ALARM_INPUT] == NEVER)) {
-		console_show_unfinished(vcpu);
-		vcpu_set_alarm(vcpu, ALARM_INPUT,
-			       machine_counter() + (CONSOLE_PERIODS_BETWEEN_LOOKS * config()->console_ticks));
-	}
+	return DONE;
 }

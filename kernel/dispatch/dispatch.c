@@ -15,7 +15,8 @@
 #include "trace/trace.h"
 #include <wcet.h>
 
-static void notice_work(struct vcpu *vcpu, uint64_t now)
+/* Turns those that are due into work. */
+OUT_OF_LINE static void take_alarms(struct vcpu *vcpu, uint64_t now)
 {
 	static const uint8_t items[ALARMS] = {
 		[ALARM_CONSOLE] = WORK_RETRY_DRAIN, [ALARM_WATCHDOG] = WORK_WATCHDOG,
@@ -23,17 +24,18 @@ static void notice_work(struct vcpu *vcpu, uint64_t now)
 		[ALARM_THROTTLE] = WORK_COLLECT,    [ALARM_DMA] = WORK_DMA,
 		[ALARM_COMPANION] = WORK_COMPANION,
 	};
+	uint64_t next = NEVER;
 
-	if (LOAD_ACQUIRE(&vcpu->requests.any) != 0U) {
-		work_add(vcpu, WORK(COLLECT));
-	}
-	for (enum alarm alarm = 0; UNLIKELY(now >= vcpu->alarm) && ((ALARMS_IN_USE >> alarm) != 0U);
-	     alarm++) {
+	for (enum alarm alarm = 0; (ALARMS_IN_USE >> alarm) != 0U; alarm++) {
+		WCET_POINT(alarm_looked_at);
 		if (now >= vcpu->alarms[alarm]) {
-			vcpu_set_alarm(vcpu, alarm, NEVER);
+			vcpu->alarms[alarm] = NEVER;
 			work_add(vcpu, BIT(items[alarm]));
+		} else {
+			next = lesser(next, vcpu->alarms[alarm]);
 		}
 	}
+	vcpu->alarm = next;
 }
 
 /*
@@ -53,9 +55,11 @@ static bool is_held_by_console(const struct vcpu *vcpu)
 /* Draining alone can wait until the guest has had its interrupt. */
 OUT_OF_LINE static void let_console_give_way(struct core *core, struct vcpu *vcpu)
 {
+	WCET_POINT(console_yields);
 	if (machine_interrupt_pending()) {
 		interrupt_poll(core);
 	}
+	WCET_POINT(console_asks);
 	if (is_held_by_console(vcpu)) {
 		work_remove(vcpu, CONSOLE_WORK);
 		console_look_again(vcpu);
@@ -64,8 +68,10 @@ OUT_OF_LINE static void let_console_give_way(struct core *core, struct vcpu *vcp
 
 IN_LINE static void take_step(struct core *core, struct vcpu *vcpu)
 {
+	WCET_POINT(step_begins);
 	work_step(vcpu);
-	if (UNLIKELY(work_has(vcpu, CONSOLE_WORK))) {
+	if (UNLIKELY(work_has(vcpu, CONSOLE_WORK)) && vcpu_step_fits(vcpu)) {
+		WCET_POINT(console_lingers);
 		let_console_give_way(core, vcpu);
 	} else if (core_is_dynamic(core) && machine_interrupt_pending()) {
 		interrupt_poll(core);
@@ -87,11 +93,13 @@ static void step_dynamic(struct core *core, struct vcpu *vcpu, uint64_t now)
 	} else if ((now >= vcpu->last_step) || (((core->end - now) <= config()->step_ticks) &&
 						is_recovering(vcpu) && scheduler_puts_off_step(core, now))) {
 		interrupt_sleep_until(core, core->end);
+	} else if (scheduler_period_is_over(vcpu, now)) {
+		/* First, so that a slot-start interrupt that is being enabled tells of no earlier period. */
+		WCET_POINT(period_step);
+		(void)scheduler_period_end(vcpu, now);
 	} else {
 		bool took_slot_starts = vgic_delivers(vcpu, PART_INTID_SLOT_START);
 
-		/* First, so that a slot-start interrupt that is being enabled tells of no earlier period. */
-		(void)scheduler_period_end(vcpu, now);
 		take_step(core, vcpu);
 		scheduler_note_step(vcpu, now);
 		if (!took_slot_starts && vgic_delivers(vcpu, PART_INTID_SLOT_START)) {
@@ -112,6 +120,7 @@ OUT_OF_LINE static void step(struct core *core, uint64_t now)
 	} else if ((vcpu != NULL) && !vcpu_is_asleep(vcpu)) {
 		take_step(core, vcpu);
 	} else {
+		WCET_POINT(idle_begins);
 		idle_step(core, now);
 	}
 }
@@ -174,7 +183,14 @@ OUT_OF_LINE MEASURED_PATH void dispatch(struct core *core)
 		}
 		WCET_POINT(in_window);
 		if (vcpu != NULL) {
-			notice_work(vcpu, now);
+			if (UNLIKELY(now >= vcpu->alarm)) {
+				WCET_POINT(alarm_due);
+				take_alarms(vcpu, now);
+				continue; /* a step has no time to spare for that */
+			}
+			if (LOAD_ACQUIRE(&vcpu->requests.any) != 0U) {
+				work_add(vcpu, WORK(COLLECT));
+			}
 			if (vcpu->pending_work == 0U) {
 				machine_set_timer(lesser(core->end, vcpu->alarm));
 				machine_enter(&vcpu->context);

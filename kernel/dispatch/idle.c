@@ -84,6 +84,16 @@ static bool may_drain(const struct core *core, bool awaits_interrupt, uint64_t n
 	return !(awaits_interrupt && is_about_to_wake(vcpu, now));
 }
 
+/* The search for a partition that lives, and a sweep, may each take a step. */
+OUT_OF_LINE static bool another_step_fits(const struct core *core)
+{
+	if ((machine_counter() + config()->step_ticks) >= core->end) {
+		return false;
+	}
+	WCET_POINT(idle_step_fits);
+	return true;
+}
+
 OUT_OF_LINE void idle_step(struct core *core, uint64_t now)
 {
 	struct vcpu *vcpu = core->current;
@@ -91,9 +101,11 @@ OUT_OF_LINE void idle_step(struct core *core, uint64_t now)
 	bool awaits_interrupt = (vcpu != NULL) && work_has(vcpu, WORK(AWAIT_INTERRUPT));
 	enum outcome outcome = DONE;
 
-	if (halt_if_none_is_alive(core) == REPEAT) {
+	/* Who awaits an interrupt is alive, or else is about to hear of its stop. */
+	if (!awaits_interrupt && (halt_if_none_is_alive(core) == REPEAT)) {
 		outcome = REPEAT;
-	} else if (console_sweep_is_due(core) && may_drain(core, awaits_interrupt, now)) {
+	} else if (console_sweep_is_due(core) && may_drain(core, awaits_interrupt, now) &&
+		   another_step_fits(core)) {
 		WCET_POINT(idle_sweep);
 		outcome = console_sweep_step(core, awaits_interrupt || core_is_dynamic(core));
 	}
@@ -103,7 +115,7 @@ OUT_OF_LINE void idle_step(struct core *core, uint64_t now)
 	}
 	if ((outcome == REPEAT) || (outcome == PAUSED)) {
 		/* In the plans, a guest's interrupt stays pending unless that guest waits for it. */
-		if (awaits_interrupt || core_is_dynamic(core)) {
+		if ((awaits_interrupt || core_is_dynamic(core)) && another_step_fits(core)) {
 			interrupt_poll(core);
 		}
 	} else if (awaits_interrupt) {

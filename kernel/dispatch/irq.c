@@ -91,6 +91,7 @@ void interrupt_take(struct core *core, unsigned acknowledged)
 /* The timer is set first: one that has expired would come before all else, for ever. */
 OUT_OF_LINE void interrupt_poll(struct core *core)
 {
+	WCET_POINT(poll);
 	machine_set_timer(core->end);
 	interrupt_take(core, gic_acknowledge());
 }

@@ -7,6 +7,7 @@
 #include "vcpus/vcpus.h"
 #include <board.h>
 #include <smmu.h>
+#include <wcet.h>
 
 enum dma_state {
 	DMA_ALLOWED,
@@ -48,6 +49,7 @@ static bool try_to_settle(const struct dma *dma)
 		return false;
 	}
 
+	WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
 	bool settled = smmu_settle(dma->contexts);
 
 	unlock_smmu();
@@ -58,7 +60,9 @@ static void start_drain_time(struct dma *dma)
 {
 	uint64_t longest = functions_quiesce(dma->functions);
 
+	WCET_LOOP(context_drained, CONTEXTS_OF_A_PARTITION);
 	for (uint32_t left = dma->contexts; BOARD_HAS_CONTEXTS && (left != 0U); left &= left - 1U) {
+		WCET_TURN(context_drained);
 		longest = greater(longest, smmu_context(lowest_member(left))->drain_ticks);
 	}
 	dma->quiet_at = machine_counter() + longest;
@@ -93,8 +97,11 @@ void dma_stop_all(void)
 	uint64_t give_up = machine_counter() + machine_counter_frequency();
 
 	functions_forbid(LOW_BITS(config()->functions.count));
+	WCET_LOOP(context_reached, CONFIG_MAX_CONTEXTS);
 	smmu_change(contexts, SMMU_CLOSE);
+	WCET_LOOP(context_reached, CONFIG_MAX_CONTEXTS);
 	while (!smmu_settle(contexts) && (machine_counter() < give_up)) {
+		WCET_LOOP(context_reached, CONFIG_MAX_CONTEXTS);
 		machine_yield();
 	}
 }
@@ -107,8 +114,10 @@ void dma_stop(struct vcpu *caller)
 		return;
 	}
 	functions_forbid(dma->functions);
+	WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
 	smmu_change(dma->contexts, SMMU_CLOSE);
 	dma->state = DMA_STOPPED;
+	dma->is_quiesced = false;
 	dma->events_read = 0;
 	if (!try_to_settle(dma)) {
 		work_add(caller, WORK(DMA));
@@ -117,13 +126,19 @@ void dma_stop(struct vcpu *caller)
 
 bool dma_begin_draining(struct vcpu *first)
 {
-	if (!try_to_settle(&first->partition->dma)) {
-		work_add(first, WORK(RESTART));
-		machine_yield();
-		return false;
+	struct dma *dma = &first->partition->dma;
+
+	if (!has_masters(dma) || dma->is_quiesced) {
+		return true;
 	}
-	start_drain_time(&first->partition->dma);
-	return true;
+	if (try_to_settle(dma)) {
+		start_drain_time(dma);
+		dma->is_quiesced = true;
+	} else {
+		machine_yield();
+	}
+	work_add(first, WORK(RESTART));
+	return false;
 }
 
 static void look_again_later(struct vcpu *first)
@@ -164,6 +179,7 @@ static enum outcome look(struct vcpu *first)
 		return DONE;
 	}
 	violations_forget(dma);
+	WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
 	smmu_change(dma->contexts, SMMU_OPEN);
 	functions_allow(dma->functions);
 	dma->state = DMA_ALLOWED;
@@ -176,6 +192,9 @@ static enum outcome look_and_settle(struct vcpu *first)
 {
 	struct dma *dma = &first->partition->dma;
 	enum outcome outcome = (dma->state == DMA_SETTLING) ? DONE : look(first);
+
+	WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
+
 	bool settled = (dma->contexts == 0U) || smmu_settle(dma->contexts);
 
 	if (outcome == DONE) {

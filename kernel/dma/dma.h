@@ -15,8 +15,8 @@ void dma_stop_all(void);
 
 /* The rest need the partition's lock. */
 void dma_stop(struct vcpu *caller);
-/* In a restart, once no vCPU can tell a device anything more. If its DMA has not yet stopped, it says
- * no, and the vCPU gets WORK_RESTART again. */
+/* In a restart, once no vCPU can tell a device anything more. It takes at least a step of its own. Until
+ * it is over it says no, and the vCPU gets WORK_RESTART again. */
 bool dma_begin_draining(struct vcpu *first);
 /* If it says no, the vCPU gets WORK_START again when its devices are quiet and have their DMA back. */
 bool dma_lets_start(struct vcpu *vcpu);

@@ -2,6 +2,7 @@
 #include "object/partition.h"
 #include "pci/pci.h"
 #include <pci.h>
+#include <wcet.h>
 
 static uint8_t number_of_stream[BIT(BOARD_STREAM_BITS)]; /* a function's index plus 1, or 0 */
 
@@ -18,14 +19,18 @@ void functions_init(void)
 
 void functions_allow(uint32_t functions)
 {
+	WCET_LOOP_BY(function_allowed, functions, 0);
 	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
+		WCET_TURN(function_allowed);
 		pci_allow_dma(pci_function_at(lowest_member(left)));
 	}
 }
 
 void functions_forbid(uint32_t functions)
 {
+	WCET_LOOP_BY(function_forbidden, functions, 0);
 	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
+		WCET_TURN(function_forbidden);
 		pci_forbid_dma(pci_function_at(lowest_member(left)));
 	}
 }
@@ -34,9 +39,11 @@ uint64_t functions_quiesce(uint32_t functions)
 {
 	uint64_t longest = 0;
 
+	WCET_LOOP_BY(function_quiesced, functions, 0);
 	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
 		const struct config_function *function = pci_function_at(lowest_member(left));
 
+		WCET_TURN(function_quiesced);
 		pci_quiesce(function);
 		longest = greater(longest, function->drain_ticks);
 	}

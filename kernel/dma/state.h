@@ -4,6 +4,8 @@
 
 #include <base.h>
 
+#define CONTEXTS_OF_A_PARTITION 2U /* one for its coherent devices, and one for the others */
+
 /* Under its partition's lock. */
 struct dma {
 	uint64_t quiet_at;    /* from this tick on, no transfer of an earlier life is left */
@@ -11,6 +13,7 @@ struct dma {
 	uint32_t contexts;    /* the same */
 	uint32_t events_read; /* in the present look at the SMMU's queue */
 	uint8_t state;
+	bool is_quiesced; /* since it was last stopped */
 };
 
 #endif

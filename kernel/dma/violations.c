@@ -3,9 +3,12 @@
 #include "dma/functions.h"
 #include "health/health.h"
 #include <smmu.h>
+#include <wcet.h>
 
 /* To find and mute a context takes longer, and each event may be another's. */
 #define EVENTS_IN_A_STEP (BOARD_HAS_CONTEXTS ? 6 : 16)
+#define MOST_CULPRITS \
+	(BOARD_HAS_CONTEXTS ? CONTEXTS_OF_A_PARTITION : CONFIG_MAX_FUNCTIONS) /* of a partition */
 
 /* A culprit makes no more events from when its first is read until its owner's health action is over. */
 enum standing {
@@ -28,7 +31,9 @@ static uint32_t those_that_are(uint32_t among, enum standing standing)
 {
 	uint32_t found = 0;
 
+	WCET_LOOP(culprit_read, MOST_CULPRITS);
 	for (uint32_t left = among; left != 0U; left &= left - 1U) {
+		WCET_TURN(culprit_read);
 		if (culprits[lowest_member(left)].standing == standing) {
 			found |= BIT(lowest_member(left));
 		}
@@ -44,6 +49,7 @@ static uint32_t note(const struct smmu_event *event)
 	if ((index >= LENGTH(culprits)) || (culprits[index].standing != INNOCENT)) {
 		return 0;
 	}
+	WCET_TURN(culprit_caught);
 	culprits[index] = (struct culprit){.first = *event, .standing = CAUGHT};
 	return (uint32_t)BIT(index);
 }
@@ -56,12 +62,17 @@ enum outcome violations_read(struct dma *dma)
 	unsigned count = 0;
 
 	if (dma->events_read < SMMU_QUEUED_EVENTS) {
+		WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
 		count = smmu_take_events(events, LENGTH(events), watched);
 	}
+	WCET_LOOP(culprit_caught, BOARD_HAS_CONTEXTS ? EVENTS_IN_A_STEP : CONFIG_MAX_FUNCTIONS);
+	WCET_LOOP(event_noted, EVENTS_IN_A_STEP);
 	for (unsigned index = 0; index < count; index++) {
+		WCET_TURN(event_noted);
 		caught |= note(&events[index]);
 	}
 	if (BOARD_HAS_CONTEXTS) {
+		WCET_LOOP(context_reached, EVENTS_IN_A_STEP);
 		smmu_change(caught, SMMU_MUTE);
 	} else {
 		functions_forbid(caught);
@@ -72,7 +83,9 @@ enum outcome violations_read(struct dma *dma)
 
 static void acquit(uint32_t set)
 {
+	WCET_LOOP(culprit_acquitted, MOST_CULPRITS);
 	for (uint32_t left = set; left != 0U; left &= left - 1U) {
+		WCET_TURN(culprit_acquitted);
 		culprits[lowest_member(left)].standing = INNOCENT;
 	}
 }
@@ -91,6 +104,7 @@ bool violations_raise(struct vcpu *first)
 
 	acquit(forgiven);
 	if (BOARD_HAS_CONTEXTS) {
+		WCET_LOOP(context_reached, CONTEXTS_OF_A_PARTITION);
 		smmu_change(forgiven, SMMU_LISTEN);
 	} else {
 		functions_allow(forgiven);

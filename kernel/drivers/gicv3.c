@@ -13,6 +13,8 @@
 
 /* Each core's redistributor's second frame, which has the SGIs and PPIs. */
 static uintptr_t private_frames[CONFIG_MAX_CORES];
+/* What ICC_SGI1R_EL1 takes to kick each core. A step may kick them all, and has no time to work these out. */
+static uint64_t kicks[CONFIG_MAX_CORES];
 
 /* Returns false if the bit is still set after a second. */
 OUT_OF_LINE static bool await_clear(uintptr_t address, uint32_t bit)
@@ -43,10 +45,20 @@ static void mask_extended(uintptr_t first_word, uint64_t words)
 	}
 }
 
+static uint64_t kick_for(uint64_t affinity)
+{
+	return (FIELD(affinity, 32, 8) << SGIR_AFF3_SHIFT) | (FIELD(affinity, 16, 8) << SGIR_AFF2_SHIFT) |
+	       (FIELD(affinity, 8, 8) << SGIR_AFF1_SHIFT) | (FIELD(affinity, 4, 4) << SGIR_RS_SHIFT) |
+	       BIT(FIELD(affinity, 0, 4)) | ((uint64_t)GIC_KICK << SGIR_INTID_SHIFT);
+}
+
 const char *gic_init(void)
 {
 	uint32_t type = read32(BOARD_GICD_ADDRESS + GICD_TYPER);
 
+	for (unsigned core = 0; core < CONFIG_MAX_CORES; core++) {
+		kicks[core] = kick_for(machine_affinity(core));
+	}
 	if (!control_distributor(read32(BOARD_GICD_ADDRESS + GICD_CTLR) & GICD_CTLR_ARE) ||
 	    !control_distributor(GICD_CTLR_ARE)) {
 		return NO_ANSWER;
@@ -85,7 +97,7 @@ static uintptr_t find_redistributor(uint64_t affinity)
 	return 0;
 }
 
-static const char *init_redistributor(uintptr_t base)
+OUT_OF_LINE static const char *init_redistributor(uintptr_t base)
 {
 	uintptr_t frame = base + GIC_FRAME_SIZE;
 
@@ -220,14 +232,10 @@ bool gic_is_routed_to(unsigned intid, unsigned core)
 
 void gic_kick_if(unsigned core, bool wanted)
 {
-	uint64_t affinity = machine_affinity(core);
+	uint64_t unwanted = SGIR_TARGETS((uint64_t)wanted - 1U);
 
 	BARRIER("dsb ishst"); /* the request must be there before the interrupt */
-	WRITE_REGISTER(icc_sgi1r_el1,
-		       FIELD(affinity, 32, 8) << SGIR_AFF3_SHIFT | FIELD(affinity, 16, 8) << SGIR_AFF2_SHIFT |
-			       FIELD(affinity, 8, 8) << SGIR_AFF1_SHIFT |
-			       FIELD(affinity, 4, 4) << SGIR_RS_SHIFT |
-			       (uint64_t)wanted << FIELD(affinity, 0, 4) | GIC_KICK << SGIR_INTID_SHIFT);
+	WRITE_REGISTER(icc_sgi1r_el1, kicks[core] & ~unwanted);
 	BARRIER("isb");
 }
 

@@ -1,5 +1,6 @@
 /* An SMMUv2 (Arm IHI 0062), with stage 1 alone and with its interrupts off. Each context has a bank. */
 #include "drivers/smmu_common.h"
+#include <wcet.h>
 
 #define CR0 REGISTER(0x00U)
 #define ACR REGISTER(0x10U)
@@ -226,6 +227,7 @@ void smmu_change(uint32_t contexts, enum smmu_change change)
 		unsigned index = lowest_member(left);
 		uintptr_t bank = bank_of(index);
 
+		WCET_TURN(context_reached);
 		if (change != SMMU_CLOSE) {
 			write32(bank + FSR, read32(bank + FSR));
 		}
@@ -243,6 +245,7 @@ void smmu_change(uint32_t contexts, enum smmu_change change)
 bool smmu_settle(uint32_t contexts)
 {
 	for (uint32_t left = contexts; left != 0U; left &= left - 1U) {
+		WCET_TURN(context_reached);
 		if ((read32(bank_of(lowest_member(left)) + TLBSTATUS) & TLB_BUSY) != 0U) {
 			return false;
 		}
@@ -258,6 +261,7 @@ unsigned smmu_take_events(struct smmu_event *events, unsigned most, uint32_t con
 	for (uint32_t left = contexts; (left != 0U) && (count < most); left &= left - 1U) {
 		uintptr_t bank = bank_of(lowest_member(left));
 
+		WCET_TURN(context_reached);
 		if ((read32(bank + FSR) & FSR_FAULTS) == 0U) {
 			continue;
 		}

@@ -1,5 +1,6 @@
 /* The context descriptors of an SMMUv3. They lie in the arena, as the kernel changes two of their bits. */
 #include "drivers/smmuv3.h"
+#include <wcet.h>
 
 /* Each has a byte of word 0 to itself. So an owner can close its context while another core mutes it. */
 #define CD_EPD0 14
@@ -68,6 +69,7 @@ void smmu_change(uint32_t contexts, enum smmu_change change)
 		return;
 	}
 	for (uint32_t left = contexts; left != 0U; left &= left - 1U) {
+		WCET_TURN(context_reached);
 		change_descriptor(lowest_member(left), change);
 	}
 	/* Another core may be the one that tells the SMMU. */

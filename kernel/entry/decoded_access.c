@@ -9,6 +9,7 @@
 #include "devices/devices.h"
 #include "entry/entry.h"
 #include "object/guest_copy.h"
+#include <wcet.h>
 
 #define SCTLR_E0E BIT(24)
 #define SCTLR_EE BIT(25)
@@ -74,6 +75,7 @@ OUT_OF_LINE enum outcome emulate_decoded_access(struct vcpu *vcpu, uint64_t esr)
 	    (!is_handed_over && !devices_claim(vcpu, page))) {
 		return REFUSED;
 	}
+	WCET_POINT(decodes);
 	if (!guest_fetch(vcpu, (struct guest_address){vcpu->context.guest.pc}, (uint8_t *)&instruction)) {
 		return fetch_again(vcpu->context.guest.pc);
 	}

@@ -6,6 +6,7 @@
 #include "partitions/partitions.h"
 #include <board.h>
 #include <speculation.h>
+#include <wcet.h>
 
 #define ACTLR_EL1 ENCODING(3U, 0U, 1U, 0U, 1U)
 #define ICC_DIR_EL1 ENCODING(3U, 0U, 12U, 11U, 1U)
@@ -68,6 +69,7 @@ static enum outcome clean_ram(struct vcpu *vcpu, uint64_t esr, uint64_t operand)
 		return DONE;
 	}
 	do {
+		WCET_POINT(page_cleaned);
 		machine_flush(vcpu->ram + (CONFINED(cleaned, pages) * CONFIG_PAGE_SIZE), CONFIG_PAGE_SIZE);
 		cleaned = (cleaned + 1U) % pages;
 	} while ((cleaned != 0U) && !machine_interrupt_pending() && vcpu_step_fits(vcpu));

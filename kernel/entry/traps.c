@@ -169,6 +169,7 @@ static enum outcome companion_call(struct vcpu *vcpu, uint64_t immediate)
 /* An SMC traps before it runs, and an HVC after. Calls with an immediate are none of ours. */
 OUT_OF_LINE static enum outcome other_trap(struct vcpu *vcpu, uint64_t esr)
 {
+	WCET_POINT(other_trap);
 	switch (ESR_EC(esr)) {
 	case EC_WAIT:
 		if ((vcpu->context.guest.pstate & PSTATE_AARCH32) != 0U) {
@@ -221,10 +222,12 @@ MEASURED_PATH void entry_trap(struct vcpu *vcpu, uint64_t esr)
 	    errata_fault_is_false(&vcpu->context, esr)) {
 		outcome = REPEAT;
 	} else if (class == EC_DATA_ABORT) {
+		WCET_POINT(emulates_access);
 		outcome = emulate_access(vcpu, esr);
 	} else if (class != EC_SYSTEM_REGISTER) {
 		outcome = other_trap(vcpu, esr);
 	} else if (!came_from_el0(&vcpu->context)) {
+		WCET_POINT(emulates_instruction);
 		outcome = emulate_system_instruction(vcpu, esr);
 	}
 

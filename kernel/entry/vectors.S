@@ -292,6 +292,7 @@ guest_error:
 vector_13:
 	guest_interrupt
 	vector	14
+vector_14:
 	b	kernel_fault
 	vector	15
 vector_15:

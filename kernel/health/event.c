@@ -25,7 +25,7 @@ void health_raise(struct vcpu *vcpu, const struct fault *fault)
 	work_add(vcpu, WORK(DECIDE) | WORK(REPORT) | WORK(ACT));
 }
 
-void health_raise_from_outside(struct vcpu *vcpu, enum part_event event)
+OUT_OF_LINE void health_raise_from_outside(struct vcpu *vcpu, enum part_event event)
 {
 	health_raise(vcpu,
 		     &(struct fault){.event = event, .origin = FROM_OUTSIDE, .pc = vcpu->context.guest.pc});
@@ -55,14 +55,16 @@ int64_t health_raise_error(struct vcpu *vcpu, uint32_t code, struct guest_addres
 static void raise_ending(struct vcpu *vcpu, uint32_t code, uint64_t pc, const char *message)
 {
 	struct health_report *report = &vcpu->report;
+	uint64_t length = 0;
 
 	health_raise(vcpu, &(struct fault){.event = PART_EVENT_APPLICATION_ERROR,
 					   .origin = FROM_ENDING,
 					   .code = code,
 					   .pc = pc});
-	for (; message[report->message_length] != '\0'; report->message_length++) {
-		report->message[report->message_length] = message[report->message_length];
+	for (; message[length] != '\0'; length++) {
+		report->message[length] = message[length];
 	}
+	report->message_length = (uint8_t)length;
 }
 
 void health_raise_exit(struct vcpu *vcpu, uint32_t status, uint64_t pc)

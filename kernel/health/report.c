@@ -5,14 +5,16 @@
 #include "lib/line.h"
 #include "modes/modes.h"
 #include "object/partition.h"
+#include <wcet.h>
 
 #define CHARACTERS_IN_A_STEP 48U
+#define LONGEST_WORD 20U /* of the three tables below */
 
 enum stage {
 	STAGE_EVENT,
 	STAGE_PLACE,
 	STAGE_MESSAGE,
-	STAGE_ACTION
+	STAGE_END
 };
 
 static const char *const event_names[CONFIG_EVENT_COUNT] = {
@@ -52,12 +54,10 @@ static void add_place(struct line *line, const struct fault *fault)
 	line_add_number(line, " pc=", fault->pc, 16);
 	if (is_damaged_image(fault)) {
 		line_add(line, " image=damaged");
-	}
-	if (fault->access != PART_ACCESS_NONE) {
+	} else if (fault->access != PART_ACCESS_NONE) {
 		line_add_number(line, " address=", fault->address, 16);
-		line_add(line, access_names[fault->access]);
-	}
-	if (fault->event == PART_EVENT_APPLICATION_ERROR) {
+		line_add_at_most(line, access_names[fault->access], LONGEST_WORD);
+	} else if (fault->event == PART_EVENT_APPLICATION_ERROR) {
 		line_add_number(line, " code=", fault->code, 10);
 		line_add(line, " message=\"");
 	}
@@ -76,7 +76,9 @@ static void add_some_of_message(struct health_report *report)
 {
 	uint64_t last = lesser(report->message_length, report->message_written + CHARACTERS_IN_A_STEP);
 
+	WCET_LOOP(character_reported, CHARACTERS_IN_A_STEP);
 	for (uint64_t index = report->message_written; index < last; index++) {
+		WCET_TURN(character_reported);
 		line_add_character(&report->line, made_harmless(report->message[index]));
 	}
 	report->message_written = (uint8_t)last;
@@ -89,10 +91,10 @@ static void add_response(struct line *line, const struct health_report *report)
 	}
 	if (plan_may_change() && report->response.changes_plan) {
 		line_add(line, " plan=");
-		line_add(line, config_plan(report->response.plan)->name);
+		line_add_at_most(line, config_plan(report->response.plan)->name, PART_NAME_MAX);
 	}
 	line_add(line, " -> ");
-	line_add(line, action_names[report->response.action]);
+	line_add_at_most(line, action_names[report->response.action], LONGEST_WORD);
 }
 
 enum outcome health_report_step(struct vcpu *vcpu)
@@ -102,22 +104,27 @@ enum outcome health_report_step(struct vcpu *vcpu)
 
 	switch (report->stage) {
 	case STAGE_EVENT:
+		WCET_POINT(reports_event);
 		line_add(line, "health: ");
-		line_add(line, vcpu->partition->config->name);
-		line_add(line, event_names[report->fault.event]);
+		line_add_at_most(line, vcpu->partition->config->name, PART_NAME_MAX);
+		line_add_at_most(line, event_names[report->fault.event], LONGEST_WORD);
 		break;
 	case STAGE_PLACE:
+		WCET_POINT(reports_place);
 		add_place(line, &report->fault);
 		break;
 	case STAGE_MESSAGE:
-		add_some_of_message(report);
 		if (report->message_written < report->message_length) {
+			WCET_POINT(reports_message);
+			add_some_of_message(report);
 			return REPEAT;
 		}
-		break;
-	case STAGE_ACTION:
-	default:
+		WCET_POINT(reports_response);
 		add_response(line, report);
+		break;
+	case STAGE_END:
+	default:
+		WCET_POINT(reports_line);
 		console_report(vcpu, line);
 		return DONE;
 	}

@@ -8,6 +8,8 @@
 
 /* ---- Memory ---- */
 
+#define MACHINE_COPY_BURST 256U /* the bytes that machine_copy takes between two looks */
+
 const uint8_t *machine_blob(void);
 uint8_t *machine_mapped(uint64_t offset);
 uint32_t machine_crc32(const uint8_t *bytes, uint64_t size);

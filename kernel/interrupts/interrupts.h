@@ -20,11 +20,8 @@ void vgic_reset(struct partition *partition);
 uint64_t vgic_deliverable(const struct vcpu *vcpu);
 void vgic_set_level(struct vcpu *caller, uint64_t virqs, bool high);
 
-/* By CPU_OFF, while others go on. */
-static inline void vgic_expect_lone_stop(struct vcpu *vcpu)
-{
-	vcpu->vgic.stops_alone = true;
-}
+/* By CPU_OFF, while others go on. Its guest must not run again before the stop. */
+void vgic_expect_lone_stop(struct vcpu *vcpu);
 
 /* ---- For the loaded vCPU ---- */
 
@@ -38,7 +35,7 @@ static inline bool vgic_delivers(const struct vcpu *vcpu, unsigned virq)
 static inline void vgic_expect_update(struct vcpu *vcpu)
 {
 	vcpu->context.direct_lists = 0;
-	banks_set_paused(vcpu, false);
+	banks_forget_pause(vcpu);
 	work_add(vcpu, WORK(INTERRUPTS));
 }
 
@@ -57,6 +54,16 @@ static inline void vgic_raise_all_later(struct vcpu *vcpu, uint64_t virqs)
 static inline void vgic_raise_later(struct vcpu *vcpu, unsigned virq)
 {
 	vgic_raise_all_later(vcpu, BIT(virq));
+}
+
+/* For a set that is not empty. A lone one can take the short way. */
+static inline void vgic_raise_all(struct vcpu *vcpu, uint64_t virqs)
+{
+	if ((virqs & (virqs - 1U)) == 0U) {
+		vgic_raise(vcpu, lowest_member(virqs));
+	} else {
+		vgic_raise_all_later(vcpu, virqs);
+	}
 }
 
 enum outcome vgic_update(struct vcpu *vcpu);

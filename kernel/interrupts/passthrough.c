@@ -48,10 +48,12 @@ void passthrough_init(struct vcpu *first)
 /* What has arrived and waits in another's sets need not wait for that vCPU, which may never have time. */
 static void fetch_pending(struct vcpu *caller, struct vcpu *target, struct virqs virq)
 {
+	WCET_LOOP_BY(pending_sought, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(caller->partition); number++) {
 		struct vcpu *other = vcpu_sibling(caller, number);
 		struct vgic_bank *bank = vgic_bank(other, virq.bank);
 
+		WCET_TURN(pending_sought);
 		if ((other == target) ||
 		    ((virq.set & bank->hw_mapped & bank->states[VGIC_PENDING] & ~bank->latched[VGIC_PENDING] &
 		      ~bank->states[VGIC_ACTIVE]) == 0U)) {
@@ -76,12 +78,16 @@ bool passthrough_follow_route(struct vcpu *caller)
 		return false;
 	}
 
+	WCET_POINT(route_followed);
+
 	struct virqs virq = vgic_find(caller, intid);
 	struct vcpu *const *vcpus = caller->partition->vcpus;
 	unsigned number = vcpu_count_of(caller->partition) - 1U;
 
+	WCET_LOOP_BY(target_sought, vcpus, -1);
 	while ((number > 0U) &&
 	       ((vgic_bank(vcpus[number], virq.bank)->settings[VGIC_ROUTED_HERE] & virq.set) == 0U)) {
+		WCET_TURN(target_sought);
 		number--;
 	}
 	fetch_pending(caller, vcpus[number], virq);
@@ -99,10 +105,13 @@ enum outcome passthrough_reset(struct vcpu *first)
 		routing_ask_for_all(first);
 		return REPEAT;
 	}
+	WCET_LOOP(long_part, 1);
 	if (passthrough_follow_route(first)) {
 		return REPEAT;
 	}
+	WCET_LOOP_BY(bank_cleared, further_banks, 1);
 	for (unsigned number = 0; number <= banks_further(first); number++) {
+		WCET_TURN(bank_cleared);
 		vgic_bank(first, number)->arrived &= (number == 0U) ? VGIC_PRIVATE_VIRQS : 0U;
 	}
 	gic_clear(&first->held);
@@ -112,6 +121,7 @@ enum outcome passthrough_reset(struct vcpu *first)
 OUT_OF_LINE void passthrough_mask(struct vcpu *vcpu)
 {
 	WCET_ONLY_IF(device_words);
+	WCET_POINT(masking);
 	vcpu->core->masked = vcpu;
 	if (routing_applies(vcpu)) {
 		WCET_ONLY_IF(routing);

@@ -9,6 +9,7 @@
 #include <gic.h>
 #include <gic_registers.h>
 #include <speculation.h>
+#include <wcet.h>
 
 #define ROUTE_AT_RESET ((BOARD_GIC_VERSION == 2) ? BIT(0) : 0U)
 
@@ -38,9 +39,13 @@ void vgic_init(struct vcpu *vcpu)
 
 void vgic_shut_down(struct partition *partition)
 {
+	unsigned count = vcpu_count_of(partition);
+
 	partition->distributor.enabled_groups = 0;
 	partition->distributor.is_shut_down = true;
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+	WCET_LOOP_BY(vcpu_shut_down, vcpus, 0);
+	for (unsigned number = 0; number < count; number++) {
+		WCET_TURN(vcpu_shut_down);
 		partition->vcpus[number]->vgic.stops_alone = false;
 	}
 }
@@ -66,9 +71,11 @@ void vgic_reset(struct partition *partition)
 
 	partition->distributor =
 		(struct vgic_distributor){.is_shut_down = further != 0U, .banks_to_reset = further};
+	WCET_LOOP_BY(first_bank_reset, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
 		struct vcpu *vcpu = partition->vcpus[number];
 
+		WCET_TURN(first_bank_reset);
 		reset_bank(vcpu, 0);
 		vcpu->vgic.awake = false;
 		vgic_reset_senders(&vcpu->vgic);
@@ -82,7 +89,9 @@ bool vgic_reset_further_bank(struct partition *partition)
 	if ((banks_further(partition->vcpus[0]) == 0U) || (distributor->banks_to_reset == 0U)) {
 		return false;
 	}
+	WCET_LOOP_BY(further_bank_reset, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+		WCET_TURN(further_bank_reset);
 		reset_bank(partition->vcpus[number], distributor->banks_to_reset);
 	}
 	distributor->banks_to_reset--;
@@ -143,16 +152,19 @@ void vgic_write_route(struct vcpu *caller, uint64_t intid, uint8_t written, unsi
 	struct partition *partition = caller->partition;
 	struct virqs virq = vgic_find(caller, intid);
 	uintptr_t offset = vgic_bank_offset(caller, virq.bank);
+	unsigned count = vcpu_count_of(partition);
 
 	if (virq.set == 0U) {
 		return;
 	}
 	*route_of(caller, virq) = written ^ ROUTE_AT_RESET;
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+	WCET_LOOP_BY(route_written, vcpus, 0);
+	for (unsigned number = 0; number < count; number++) {
+		WCET_TURN(route_written);
 		vgic_open_twin(partition->vcpus[number], virq.bank, offset)->settings[VGIC_ROUTED_HERE] &=
 			~virq.set;
 	}
-	vgic_open_twin(partition->vcpus[CONFINED(target, vcpu_count_of(partition))], virq.bank, offset)
+	vgic_open_twin(partition->vcpus[CONFINED(target, count)], virq.bank, offset)
 		->settings[VGIC_ROUTED_HERE] |= virq.set;
 	routing_ask(caller, (unsigned)CONFINED(intid, CONTEXT_INTIDS));
 	vgic_notify_all(caller);
@@ -163,8 +175,10 @@ void vgic_enable_groups(struct vcpu *caller, uint64_t control)
 	struct partition *partition = caller->partition;
 
 	partition->distributor.enabled_groups = control & (GICD_CTLR_ENABLE_GRP0 | GICD_CTLR_ENABLE_GRP1);
+	WCET_LOOP_BY(groups_changed, vcpus, 0);
 	for (unsigned number = 0; (banks_further(caller) != 0U) && (number < vcpu_count_of(partition));
 	     number++) {
+		WCET_TURN(groups_changed);
 		banks_mark_all(partition->vcpus[number]);
 	}
 	vgic_notify_all(caller);
@@ -190,14 +204,17 @@ void vgic_set_level(struct vcpu *caller, uint64_t virqs, bool high)
 {
 	struct partition *partition = caller->partition;
 	uint64_t changed = (partition->distributor.asserted ^ (high ? virqs : 0U)) & virqs;
+	unsigned lowered = high ? 0U : vcpu_count_of(partition);
 
 	if (changed == 0U) {
 		return;
 	}
 	partition->distributor.asserted ^= changed;
-	for (unsigned number = 0; !high && (number < vcpu_count_of(partition)); number++) {
+	WCET_LOOP_BY(level_lowered, vcpus, 0);
+	for (unsigned number = 0; number < lowered; number++) {
 		struct vgic_bank *bank = &partition->vcpus[number]->vgic.first;
 
+		WCET_TURN(level_lowered);
 		vgic_clear_state(bank, VGIC_PENDING, changed & ~bank->latched[VGIC_PENDING]);
 	}
 	vgic_notify_all(caller);

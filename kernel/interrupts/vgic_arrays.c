@@ -5,6 +5,7 @@
 #include "vcpus/vcpus.h"
 #include <gic.h>
 #include <gic_registers.h>
+#include <wcet.h>
 
 #define WORD sizeof(uint32_t)
 #define INTIDS_IN_ICFGR 16
@@ -58,6 +59,7 @@ MEASURED_PATH static uint32_t bits_from_virqs(struct vcpu *caller, struct span s
 	for (uint64_t virq = scattered_end(caller); virq-- > VGIC_FIRST_SHARED;) {
 		uint64_t place = caller->vgic.first.intids[virq] - span.first;
 
+		WCET_TURN(virq_placed);
 		if (place < span.count) {
 			bits |= (uint32_t)is_member(virqs, virq) << place;
 		}
@@ -81,12 +83,19 @@ MEASURED_PATH static struct selection virqs_from_bits(struct vcpu *caller, struc
 		virqs.set = (bits << (span.first % CONFIG_BANK_SIZE)) & virqs.all;
 		return virqs;
 	}
-	for (uint64_t virq = scattered_end(caller); virq-- > VGIC_FIRST_SHARED;) {
+	WCET_TURN(shared_or_private);
+
+	uint64_t virq = greater(scattered_end(caller), VGIC_CONSOLE_VIRQ + 1U);
+
+	do {
+		virq--;
+
 		uint64_t place = caller->vgic.first.intids[virq] - span.first;
 
+		WCET_TURN(virq_placed);
 		virqs.all = (virqs.all << 1) | ((place < span.count) ? 1U : 0U);
 		virqs.set = (virqs.set << 1) | FIELD(bits, place % 64U, 1);
-	}
+	} while (virq > VGIC_FIRST_SHARED);
 	virqs.all <<= VGIC_FIRST_SHARED;
 	virqs.set = (virqs.set << VGIC_FIRST_SHARED) & virqs.all;
 	return virqs;
@@ -197,9 +206,11 @@ static uint32_t read_priorities(const struct vcpu *caller, struct holders holder
 	struct vcpu *keeper = vcpu_sibling(caller, holders.first);
 	uint32_t value = 0;
 
+	WCET_LOOP(priority_read, WORD);
 	for (uint64_t intid = first + count; intid-- > first;) {
 		struct virqs virq = vgic_find(caller, intid);
 
+		WCET_TURN(priority_read);
 		value <<= 8;
 		if (virq.set != 0U) {
 			value |= vgic_bank(keeper, virq.bank)->priorities[lowest_member(virq.set)];
@@ -214,7 +225,9 @@ static uint64_t read_set(struct vcpu *caller, struct holders holders, unsigned b
 	uintptr_t offset = vgic_bank_offset(caller, bank);
 	uint64_t virqs = 0;
 
+	WCET_LOOP_BY(set_read, vcpus, 0);
 	for (unsigned number = holders.first; number < holders.last; number++) {
+		WCET_TURN(set_read);
 		virqs |= *set_at(vgic_twin(vcpu_sibling(caller, number), offset), set);
 	}
 	return virqs;
@@ -234,7 +247,10 @@ OUT_OF_LINE uint32_t vgic_read_array(struct vcpu *caller, struct vgic_frame fram
 	if (is_priority(offset)) {
 		return read_priorities(caller, holders, span.first, span.count);
 	}
+	WCET_LOOP(virq_placed, CONFIG_BANK_SIZE - VGIC_FIRST_SHARED); /* only the first bank is scattered */
+	WCET_LOOP(bank_read, 2);
 	do {
+		WCET_TURN(bank_read);
 		bits |= bits_from_virqs(caller, span, bank,
 					read_set(caller, holders, bank, array_at(offset).set));
 		bank = next_bank(caller, span, bank);
@@ -258,8 +274,15 @@ static uint64_t write_priorities(struct vcpu *keeper, struct span span, unsigned
 	struct vgic_bank *bank = vgic_bank(keeper, number);
 	uint64_t virqs = 0;
 
+	WCET_LOOP(priority_written, WORD);
 	for (uint64_t intid = span.first; intid < (span.first + span.count); intid++, value >>= 8) {
-		uint64_t virq = (vgic_bank_of(keeper, intid) == number) ? vgic_set_of(keeper, intid) : 0U;
+		WCET_TURN(priority_written);
+		if (vgic_bank_of(keeper, intid) != number) {
+			continue;
+		}
+		WCET_TURN(priority_set);
+
+		uint64_t virq = vgic_set_of(keeper, intid);
 
 		if (virq == 0U) {
 			continue;
@@ -276,6 +299,18 @@ static uint64_t write_priorities(struct vcpu *keeper, struct span span, unsigned
 	return virqs;
 }
 
+static void note_changed(struct vcpu *caller, struct holders holders, unsigned number, uint64_t virqs)
+{
+	struct vcpu *const *vcpus = caller->partition->vcpus;
+	uintptr_t offset = vgic_bank_offset(caller, number);
+
+	WCET_LOOP_BY(change_noted, vcpus, 0);
+	for (unsigned holder = holders.first; holder < holders.last; holder++) {
+		WCET_TURN(change_noted);
+		vgic_open_twin(vcpus[holder], number, offset)->changed |= virqs;
+	}
+}
+
 static void write_sets(struct vcpu *caller, struct holders holders, unsigned number, struct array array,
 		       struct selection virqs)
 {
@@ -284,14 +319,18 @@ static void write_sets(struct vcpu *caller, struct holders holders, unsigned num
 	uint64_t touched = (array.effect == ASSIGNS) ? virqs.all : virqs.set;
 	uint64_t values = (array.effect == CLEARS) ? 0U : virqs.set;
 	uint64_t wherever = (array.effect == SETS_IF_ROUTED_HERE) ? 0U : UINT64_MAX;
+	uint64_t holder = holders.first;
 
-	for (unsigned holder = holders.first; holder < holders.last; holder++) {
+	WCET_LOOP_BY(set_written, vcpus, 0);
+	do {
 		struct vgic_bank *bank = vgic_open_twin(vcpus[holder], number, offset);
 		uint64_t own = touched & (bank->settings[VGIC_ROUTED_HERE] | wherever);
 
+		WCET_TURN(set_written);
 		*set_at(bank, array.set) ^= (*set_at(bank, array.set) ^ values) & own;
 		*set_at(bank, array.notes) |= own;
-	}
+		holder++;
+	} while (holder < holders.last);
 }
 
 void vgic_write_array(struct vcpu *caller, struct vgic_frame frame, uint64_t offset, unsigned size,
@@ -306,23 +345,29 @@ void vgic_write_array(struct vcpu *caller, struct vgic_frame frame, uint64_t off
 	if ((span.count == 0U) || (is_edge(offset) && (frame.owner != NULL))) {
 		return;
 	}
+	WCET_LOOP(shared_or_private, 1);
+	WCET_LOOP(priority_set, WORD);                                /* each lies in one bank */
+	WCET_LOOP(virq_placed, CONFIG_BANK_SIZE - VGIC_FIRST_SHARED); /* only the first bank is scattered */
+	WCET_LOOP(bank_written, 2);
 	do {
-		struct array array = {SET(changed), SET(changed), SETS};
-		struct selection virqs;
-
+		WCET_TURN(bank_written);
 		if (is_priority(offset)) {
-			virqs.all = write_priorities(vcpu_sibling(caller, holders.first), span, bank, value);
-			virqs.set = virqs.all;
+			uint64_t virqs =
+				write_priorities(vcpu_sibling(caller, holders.first), span, bank, value);
+
+			note_changed(caller, holders, bank, virqs);
+			written |= virqs;
 		} else {
-			virqs = virqs_from_bits(caller, span, bank,
-						is_edge(offset) ? edges_from_pairs(value) : value);
-			array = array_at(offset);
+			struct selection virqs = virqs_from_bits(
+				caller, span, bank, is_edge(offset) ? edges_from_pairs(value) : value);
+
+			write_sets(caller, holders, bank, array_at(offset), virqs);
+			written |= virqs.all;
 		}
-		write_sets(caller, holders, bank, array, virqs);
-		written |= virqs.all;
 		bank = next_bank(caller, span, bank);
 	} while (bank != 0U);
 	if (frame.owner != NULL) {
+		WCET_TURN(shared_or_private);
 		vgic_notify(caller, frame.owner);
 	} else if (written != 0U) {
 		vgic_notify_all(caller);

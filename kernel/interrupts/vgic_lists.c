@@ -9,10 +9,12 @@
 #include "vcpus/vcpus.h"
 #include <board.h>
 #include <gic.h>
+#include <wcet.h>
 
 #define CHANGES_IN_A_STEP 4U
-#define LISTS_FROM_BANKS_IN_A_STEP (GIC_LISTS / 2U)
-#define LAST_LIST (GIC_LISTS - 1U) /* filled first, as the path in assembly wants the first one free */
+#define TIMERS 2U
+#define LISTS_IN_A_STEP (GIC_LISTS / 2U) /* where the work may pause */
+#define LAST_LIST (GIC_LISTS - 1U)       /* filled first, as the path in assembly wants the first one free */
 
 _Static_assert(VGIC_STATES == BANK_RANKINGS, "the banks are ranked by what waits in each state");
 
@@ -76,6 +78,7 @@ bool vgic_try_deliver(struct vcpu *vcpu, uint64_t virq, uint64_t sender)
 	if ((vcpu->context.direct_lists == 0U) || (gic_used_lists() != 0U) || !vgic_delivers(vcpu, virq)) {
 		return false;
 	}
+	WCET_POINT(listed_at_once);
 	list_at_once(LAST_LIST, entry_for(vcpu, virq) | sender | GIC_LIST_PENDING);
 	return true;
 }
@@ -99,6 +102,8 @@ OUT_OF_LINE bool vgic_arrive(struct vcpu *vcpu, unsigned intid)
 		return false;
 	}
 
+	WCET_POINT(own_interrupt);
+
 	uint64_t free_lists = gic_used_lists() ^ LOW_BITS(GIC_LISTS);
 
 	if ((intid >= GIC_FIRST_SPI) && routing_turns_away(vcpu)) {
@@ -107,6 +112,7 @@ OUT_OF_LINE bool vgic_arrive(struct vcpu *vcpu, unsigned intid)
 		   (free_lists != 0U)) {
 		list_at_once(lowest_member(free_lists), tables->direct_entry[virq]);
 	} else {
+		WCET_POINT(interrupt_waits);
 		vgic_bank(vcpu, banks_number_of(virq))->arrived |= BIT(vgic_bit(virq));
 		banks_mark_own(vcpu, banks_number_of(virq));
 		vgic_expect_update(vcpu);
@@ -167,25 +173,25 @@ static unsigned take_most_urgent(struct vcpu *vcpu, enum vgic_state state)
  */
 
 /* A guest ends its interrupts in order of priority, which tells us which unlisted one it meant. */
-static bool end_unlisted(struct vcpu *vcpu)
+static void end_unlisted(struct vcpu *vcpu, uint64_t ends)
 {
-	uint64_t ends = lesser(gic_unlisted_ends(), GIC_LISTS);
-
 	for (uint64_t left = ends; (left > 0U) && any_waits(vcpu, VGIC_ACTIVE); left--) {
+		WCET_POINT(unlisted_ends);
 		banks_mark(vcpu, banks_number_of(take_most_urgent(vcpu, VGIC_ACTIVE)));
 	}
-	return ends != 0U;
 }
 
-static bool take_back(struct vcpu *vcpu)
+/* Returns how many were in use. */
+static unsigned take_back(struct vcpu *vcpu)
 {
-	uint64_t used = gic_used_lists();
+	unsigned count = 0;
 
-	for (uint64_t left = used; left != 0U; left &= left - 1U) {
+	for (uint64_t left = gic_used_lists(); left != 0U; left &= left - 1U) {
 		uint64_t entry = gic_read_list(lowest_member(left));
 		struct virqs virq = vgic_find(vcpu, GIC_LIST_INTID(entry));
 		struct vgic_bank *bank = vgic_open_bank(vcpu, virq.bank);
 
+		WCET_POINT(list_taken_back);
 		gic_write_list(lowest_member(left), 0);
 #pragma GCC unroll 2
 		for (unsigned state = 0; state < VGIC_STATES; state++) {
@@ -199,9 +205,10 @@ static bool take_back(struct vcpu *vcpu)
 		bank->latched[VGIC_ACTIVE] &= ~virq.set;
 		bank->listed_priorities[lowest_or_last(virq.set)] = (uint8_t)GIC_LIST_PRIORITY_OF(entry);
 		vgic_take_back_sender(&vcpu->vgic, entry);
+		count++;
 	}
 	vgic_drop_withdrawn_senders(&vcpu->vgic);
-	return used != 0U;
+	return count;
 }
 
 static uint64_t asserted_in(const struct vcpu *vcpu, unsigned number)
@@ -260,12 +267,13 @@ static uint64_t finished_mappings(const struct vgic_bank *bank)
 	return bank->hw_mapped & ~bank->states[VGIC_PENDING] & ~bank->states[VGIC_ACTIVE];
 }
 
-static void apply_changes(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
+static void renew_direct_entries(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
 	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (bank->changed != 0U); count++) {
 		unsigned virq = vgic_lowest((struct virqs){bank->changed, number});
 		uint64_t bit = BIT(vgic_bit(virq));
 
+		WCET_POINT(entry_renewed);
 		context_tables(&vcpu->context)->direct_entry[virq] =
 			((bank->deliverable & bit) != 0U)
 				? (entry_for(vcpu, virq) | mapping_for(vcpu, virq) | GIC_LIST_PENDING)
@@ -273,9 +281,14 @@ static void apply_changes(struct vcpu *vcpu, unsigned number, struct vgic_bank *
 		bank->direct ^= (bank->direct ^ bank->deliverable) & bit;
 		bank->changed &= ~bit;
 	}
+}
+
+static void end_mappings(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
+{
 	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (finished_mappings(bank) != 0U); count++) {
 		unsigned virq = vgic_lowest((struct virqs){finished_mappings(bank), number});
 
+		WCET_POINT(mapping_ended);
 		gic_deactivate(physical_intid(vcpu, virq));
 		bank->hw_mapped &= ~BIT(vgic_bit(virq));
 	}
@@ -284,10 +297,12 @@ static void apply_changes(struct vcpu *vcpu, unsigned number, struct vgic_bank *
 /* A shared virq that was routed elsewhere while it was pending here follows its route. */
 static void hand_over(struct vcpu *vcpu, struct virqs strays, struct vgic_bank *bank)
 {
+	WCET_LOOP_BY(stray_offered, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(vcpu->partition); number++) {
 		struct vgic_bank *target = vgic_open_bank(vcpu_sibling(vcpu, number), strays.bank);
 		uint64_t virqs = strays.set & target->settings[VGIC_ROUTED_HERE];
 
+		WCET_TURN(stray_offered);
 		target->states[VGIC_PENDING] |= virqs;
 		target->hw_mapped |= virqs & bank->hw_mapped;
 		vcpu->vgic.to_tell |= (uint8_t)((virqs != 0U) << number);
@@ -301,13 +316,19 @@ static enum outcome settle(struct vcpu *vcpu, unsigned number)
 {
 	struct vgic_bank *bank = vgic_bank(vcpu, number);
 
+	WCET_TURN(long_part);
 	take_in_news(vcpu, number, bank);
 	if (UNLIKELY(bank->changed != 0U) && (vcpu_number(vcpu) != 0U)) {
 		copy_shared_priorities(vcpu, number, bank);
 	}
 	note_changes(vcpu, bank);
 	if (UNLIKELY((bank->changed | finished_mappings(bank)) != 0U)) {
-		apply_changes(vcpu, number, bank);
+		WCET_POINT(renews);
+		if (bank->changed != 0U) {
+			renew_direct_entries(vcpu, number, bank);
+		} else {
+			end_mappings(vcpu, number, bank);
+		}
 		banks_mark(vcpu, number);
 		return REPEAT;
 	}
@@ -315,7 +336,8 @@ static enum outcome settle(struct vcpu *vcpu, unsigned number)
 	uint64_t due = bank->states[VGIC_PENDING] & ~bank->states[VGIC_ACTIVE];
 	uint64_t strays = due & ~bank->settings[VGIC_ROUTED_HERE];
 
-	if (UNLIKELY(strays != 0U)) {
+	if (vcpus_may_be_several() && UNLIKELY(strays != 0U)) {
+		WCET_POINT(strays_found);
 		hand_over(vcpu, (struct virqs){strays, number}, bank);
 		return REPEAT;
 	}
@@ -331,9 +353,12 @@ static bool tell_siblings(struct vcpu *vcpu)
 	if (!vcpus_may_be_several() || LIKELY(vcpu->vgic.to_tell == 0U)) {
 		return false;
 	}
+	WCET_LOOP_BY(sibling_told, vcpus, -1);
 	for (unsigned left = vcpu->vgic.to_tell; left != 0U; left &= left - 1U) {
+		WCET_TURN(sibling_told);
 		vcpu_request(vcpu, vcpu_sibling(vcpu, lowest_member(left)), REQUEST_INTERRUPTS);
 	}
+	WCET_POINT(siblings_told);
 	vcpu->vgic.to_tell = 0;
 	return true;
 }
@@ -341,10 +366,19 @@ static bool tell_siblings(struct vcpu *vcpu)
 /* As much as fits in a step. It is DONE only if what is left of the step can fill the list registers. */
 static enum outcome prepare(struct vcpu *vcpu)
 {
-	bool has_ended = end_unlisted(vcpu);
-	bool has_taken = take_back(vcpu);
+	WCET_LOOP(long_part, 1); /* a step moves a route or settles a bank, and not both */
 
-	if (has_ended || (has_taken && (banks_further(vcpu) != 0U))) {
+	uint64_t ends = lesser(gic_unlisted_ends(), GIC_LISTS);
+
+	if (ends != 0U) {
+		end_unlisted(vcpu, ends);
+		return REPEAT;
+	}
+
+	unsigned taken = take_back(vcpu);
+
+	if (banks_may_pause() && (taken != 0U) &&
+	    ((taken > LISTS_IN_A_STEP) || (banks_further(vcpu) != 0U))) {
 		return REPEAT;
 	}
 	if (tell_siblings(vcpu)) {
@@ -387,7 +421,7 @@ static void list_most_urgent(struct vcpu *vcpu, unsigned index, enum vgic_state 
  * The most urgent pending virq always gets a register, so that it can preempt however many are
  * active, and so that "no pending entry" is a maintenance interrupt only once the guest has taken one.
  */
-static enum outcome fill(struct vcpu *vcpu, unsigned free_lists)
+static enum outcome fill(struct vcpu *vcpu, unsigned free_lists, unsigned most)
 {
 	for (unsigned index = free_lists;;) {
 		bool is_ready = any_waits(vcpu, VGIC_PENDING);
@@ -401,10 +435,11 @@ static enum outcome fill(struct vcpu *vcpu, unsigned free_lists)
 			gic_watch(is_ready, is_active);
 			return DONE;
 		}
-		if ((banks_further(vcpu) != 0U) && ((free_lists - index) == LISTS_FROM_BANKS_IN_A_STEP)) {
-			banks_set_paused(vcpu, true);
+		if (banks_may_pause() && ((free_lists - index) == most)) {
+			banks_pause(vcpu, index);
 			return REPEAT;
 		}
+		WCET_POINT(list_filled);
 		index--;
 		list_most_urgent(vcpu, index,
 				 (is_ready && ((index == LAST_LIST) || !is_active)) ? VGIC_PENDING
@@ -420,18 +455,27 @@ enum outcome vgic_update(struct vcpu *vcpu)
 		vcpu->vgic.raised = 0;
 		return DONE;
 	}
+	WCET_POINT(updates);
 	vcpu->context.direct_lists = 0;
 	if (vcpu->partition->distributor.is_shut_down) {
 		return DONE;
 	}
 
-	bool resumes = banks_resume(vcpu) && (vcpu->vgic.raised == 0U);
+	unsigned free_lists = banks_resume(vcpu);
+	unsigned most = LISTS_IN_A_STEP;
+	enum outcome outcome = DONE;
 
-	if (!resumes) {
+	WCET_AT_MOST(free_lists, LAST_LIST);
+	if ((free_lists == 0U) || (vcpu->vgic.raised != 0U)) {
 		vcpu->vgic.may_come_twice = false;
+		outcome = prepare(vcpu);
+		free_lists = GIC_LISTS;
+		/* Ranking the first bank has taken the time of one. */
+		if (banks_further(vcpu) != 0U) {
+			most--;
+		}
 	}
-	if ((resumes || (prepare(vcpu) == DONE)) &&
-	    (fill(vcpu, resumes ? (GIC_LISTS - LISTS_FROM_BANKS_IN_A_STEP) : GIC_LISTS) == DONE)) {
+	if ((outcome == DONE) && (fill(vcpu, free_lists, most) == DONE)) {
 		return DONE;
 	}
 	gic_watch(false, false);
@@ -445,9 +489,11 @@ uint32_t vgic_with_timer_levels(struct vcpu *vcpu, uint32_t pending)
 {
 	const struct vgic_bank *bank = &vcpu->vgic.first;
 
+	WCET_LOOP(timer_read, TIMERS);
 	for (uint32_t timers = (uint32_t)bank->hardware; timers != 0U; timers &= timers - 1U) {
 		unsigned virq = lowest_member(timers);
 
+		WCET_TURN(timer_read);
 		if (gic_is_pending(vcpu->core->gic, physical_intid(vcpu, virq))) {
 			pending |= (uint32_t)BIT(virq);
 		} else {
@@ -492,6 +538,14 @@ bool vgic_has_pending(void)
 	return (entries & GIC_LIST_PENDING) != 0U;
 }
 
+void vgic_expect_lone_stop(struct vcpu *vcpu)
+{
+	vcpu->vgic.stops_alone = true;
+	vcpu->context.direct_lists = 0;
+	banks_forget_pause(vcpu);
+	(void)take_back(vcpu); /* the stop itself has no time for that */
+}
+
 void vgic_stop(struct vcpu *vcpu)
 {
 	struct vgic *vgic = &vcpu->vgic;
@@ -499,19 +553,22 @@ void vgic_stop(struct vcpu *vcpu)
 
 	/* Otherwise the sets were shut down with the partition, and may by now be those of its next life. */
 	if (vcpus_may_be_several() && vgic->stops_alone) {
-		(void)take_back(vcpu);
 		first->states[VGIC_PENDING] &= ~(first->hw_mapped & VGIC_PRIVATE_VIRQS);
 		/* A device's interrupt that it forgot would stay active for ever. */
 		first->hw_mapped &= ~VGIC_PRIVATE_VIRQS;
 		first->arrived &= ~VGIC_PRIVATE_VIRQS;
+		WCET_LOOP_BY(bank_stopped, further_banks, 1);
 		for (unsigned number = 0; number <= banks_further(vcpu); number++) {
+			WCET_TURN(bank_stopped);
 			vgic_bank(vcpu, number)->states[VGIC_ACTIVE] = 0;
 		}
 		banks_mark_all(vcpu);
 		vgic->stops_alone = false;
 		work_add(vcpu, WORK(INTERRUPTS));
 	} else {
+		WCET_LOOP_BY(bank_stopped, further_banks, 1);
 		for (unsigned number = 0; number <= banks_further(vcpu); number++) {
+			WCET_TURN(bank_stopped);
 			vgic_bank(vcpu, number)->arrived = 0;
 		}
 		vgic->raised = 0;

@@ -8,6 +8,7 @@
 #include "vcpus/vcpus.h"
 #include <gic.h>
 #include <gic_registers.h>
+#include <wcet.h>
 
 #define WORD sizeof(uint32_t)
 
@@ -68,7 +69,9 @@ OUT_OF_LINE static uint32_t read_line_settings(struct vcpu *caller, uint64_t off
 	if (!is_vcpu_sets(offset, size)) {
 		return vgic_read_array(caller, frame_at(caller, offset), offset, size);
 	}
+	WCET_LOOP(byte_read, WORD);
 	for (uint64_t byte = offset + size; byte-- > offset;) {
+		WCET_TURN(byte_read);
 		value = (value << 8) | (is_targets(offset) ? targets_of(caller, byte - GICD_ITARGETSR)
 							   : senders_of(caller, byte % GIC_SGI_COUNT));
 	}
@@ -114,16 +117,18 @@ static void change_senders(struct vgic *vgic, uint64_t offset, uint8_t senders)
 
 static void write_vcpu_sets(struct vcpu *caller, uint64_t offset, unsigned size, uint32_t value)
 {
+	WCET_LOOP(byte_written, WORD);
 	for (uint64_t byte = offset; byte < (offset + size); byte++, value >>= 8) {
 		uint8_t vcpus = value & LOW_BITS(vcpu_count_of(caller->partition));
 
+		WCET_TURN(byte_written);
 		if (is_targets(offset)) {
 			set_targets(caller, byte - GICD_ITARGETSR, vcpus);
 		} else {
 			change_senders(&caller->vgic, byte, vcpus);
 		}
 	}
-	vgic_notify(caller, caller);
+	vgic_expect_update(caller);
 }
 
 static uint64_t sgi_targets(const struct vcpu *caller, uint32_t sgir)
@@ -149,9 +154,11 @@ static void send(struct vcpu *caller, uint32_t sgir)
 	    vgic_try_deliver(caller, sgi, GIC_LIST_SENDER(vcpu_number(caller)))) {
 		return;
 	}
+	WCET_LOOP_BY(sgi_sent, vcpus, 0);
 	for (; targets != 0U; targets &= targets - 1U) {
 		struct vcpu *target = vcpu_sibling(caller, lowest_member(targets));
 
+		WCET_TURN(sgi_sent);
 		vgic_set_senders(&target->vgic, sgi,
 				 target->vgic.senders.pending[sgi] | BIT(vcpu_number(caller)));
 		vgic_notify(caller, target);

@@ -6,6 +6,7 @@
 #include "vcpus/vcpus.h"
 #include <gic_registers.h>
 #include <speculation.h>
+#include <wcet.h>
 
 #define WORD sizeof(uint32_t)
 #define INTID_BITS 10U
@@ -130,9 +131,11 @@ OUT_OF_LINE static enum outcome post_sgi(struct vcpu *caller, uint64_t sgir, boo
 	if (!partition_try_lock(caller)) {
 		return REPEAT;
 	}
+	WCET_LOOP_BY(sgi_sent, vcpus, 0);
 	for (; targets != 0U; targets &= targets - 1U) {
 		struct vcpu *target = vcpu_sibling(caller, lowest_member(targets));
 
+		WCET_TURN(sgi_sent);
 		if (any_group || !is_member(target->vgic.first.settings[VGIC_GROUP1], sgi_of(sgir))) {
 			target->vgic.first.states[VGIC_PENDING] |= BIT(sgi_of(sgir));
 			vgic_notify(caller, target);

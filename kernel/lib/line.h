@@ -21,6 +21,8 @@ static inline void line_add_character(struct line *line, char character)
 }
 
 void line_add(struct line *line, const char *text);
+/* For a text that is no constant, in work whose time is bounded. */
+void line_add_at_most(struct line *line, const char *text, uint32_t most);
 /* The base is 10 or 16. */
 void line_add_number(struct line *line, const char *label, uint64_t number, unsigned base);
 

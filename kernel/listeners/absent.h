@@ -10,6 +10,12 @@ static inline void port_notify_listeners(struct vcpu *caller, struct config_tabl
 	(void)listeners;
 }
 
+static inline bool listeners_tell_more(struct vcpu *caller)
+{
+	(void)caller;
+	return false;
+}
+
 static inline bool listener_take_message(struct vcpu *listener)
 {
 	(void)listener;

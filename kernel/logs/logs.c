@@ -6,6 +6,7 @@
 #include "object/guest_copy.h"
 #include "object/partition.h"
 #include <speculation.h>
+#include <wcet.h>
 
 void health_log_add(const struct vcpu *vcpu)
 {
@@ -66,6 +67,7 @@ int64_t health_log_status(const struct vcpu *reader, uint64_t number, struct gue
 		return error;
 	}
 	AWAIT_CHECKS();
+	call_give_way(reader);
 
 	const struct partition *partition = partition_at(number);
 	const struct persistent_record *record = persistent_record();
@@ -82,8 +84,10 @@ int64_t health_log_status(const struct vcpu *reader, uint64_t number, struct gue
 	call_give_way(reader);
 	(void)memcpy(status.name, partition->config->name, sizeof(status.name));
 	call_give_way(reader);
-	for (unsigned vcpu = 0; vcpu < partition->vcpu_count; vcpu++) {
-		status.slot_overruns += LOAD_ACQUIRE(&partition->vcpus[vcpu]->context.late_entries);
+	WCET_LOOP_BY(overruns_added, vcpus, 0);
+	for (unsigned left = partition->vcpu_count; left > 0U; left--) {
+		WCET_TURN(overruns_added);
+		status.slot_overruns += LOAD_ACQUIRE(&partition->vcpus[left - 1U]->context.late_entries);
 	}
 	return guest_write_record(reader, destination, &status, sizeof(status));
 }

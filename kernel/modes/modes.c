@@ -176,6 +176,7 @@ int64_t plan_request_by_name(const struct vcpu *vcpu, struct guest_address name)
 				  config()->plans.count - 1U);
 	unsigned plan = (found < 0) ? 0U : ((unsigned)found + 1U);
 
+	call_give_way(vcpu);
 	if (!is_member(allowed, plan) || (name_compare(&asked, config_plan(plan)->name) != 0)) {
 		return PART_E_DENIED;
 	}
@@ -191,11 +192,14 @@ bool plan_is_settled(const struct core *core)
 uint64_t plan_last_entered(uint32_t plans)
 {
 	uint64_t latest = 0;
+	uint64_t left = plans;
 
-	WCET_LOOP_BY(plan_entered, plans, 0);
-	for (; plans != 0U; plans &= plans - 1U) {
-		WCET_TURN(plan_entered);
-		latest = greater(latest, last_entered[lowest_member(plans)]);
+	if (left != 0U) {
+		do {
+			WCET_TURN(plan_entered);
+			latest = greater(latest, last_entered[lowest_member(left)]);
+			left &= left - 1U;
+		} while (left != 0U);
 	}
 	return latest;
 }
@@ -204,7 +208,6 @@ uint64_t plan_ticks_spent(uint32_t plans)
 {
 	uint64_t ticks = 0;
 
-	WCET_LOOP_BY(plan_timed, plans, 0);
 	for (; plans != 0U; plans &= plans - 1U) {
 		WCET_TURN(plan_timed);
 		ticks += ticks_spent[lowest_member(plans)];
@@ -218,6 +221,7 @@ uint64_t plan_ticks_spent_for_call(const struct vcpu *caller, uint64_t plans)
 
 	for (uint64_t some = LOW_BITS(PLANS_IN_A_PIECE); plans != 0U; some <<= PLANS_IN_A_PIECE) {
 		call_give_way(caller);
+		WCET_LOOP(plan_timed, PLANS_IN_A_PIECE);
 		ticks += plan_ticks_spent((uint32_t)(plans & some));
 		plans &= ~some;
 	}
@@ -226,5 +230,6 @@ uint64_t plan_ticks_spent_for_call(const struct vcpu *caller, uint64_t plans)
 
 bool plan_has_entry_due(const struct partition *partition)
 {
+	WCET_LOOP_BY(plan_entered, plans, 0);
 	return plan_last_entered(partition_entry_plans(partition)) > LOAD_ACQUIRE(&partition->entries_taken);
 }

@@ -14,6 +14,7 @@
 #define OBJECT_CONTINUATION_H
 
 #include "object/vcpu.h"
+#include <wcet.h>
 
 /* The upper half of x0 is no part of the function's number, and holds a ticket and the setbacks. */
 #define CALL_TICKET_SHIFT 32
@@ -29,7 +30,11 @@ static inline void call_begin(struct vcpu *vcpu, uint32_t function)
 /* For code that has first to drop a lock. */
 IN_LINE static bool call_must_give_way(const struct vcpu *vcpu)
 {
-	return UNLIKELY(machine_interrupt_pending() || (machine_counter() >= vcpu->context.last_piece));
+	if (UNLIKELY(machine_interrupt_pending() || (machine_counter() >= vcpu->context.last_piece))) {
+		return true;
+	}
+	WCET_POINT(piece_fits);
+	return false;
 }
 
 /* For work of several pieces that cannot give way. It is false if it should give way first. */

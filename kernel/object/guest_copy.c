@@ -3,8 +3,10 @@
 #include "object/continuation.h"
 #include "object/partition.h"
 #include <speculation.h>
+#include <wcet.h>
 
 #define UNCACHED_PIECE_SIZE 128
+#define CHARACTERS_IN_A_PIECE 4U
 
 /* Where the kernel can reach a byte of a guest's, and the rest of its page. */
 struct reached {
@@ -97,6 +99,7 @@ static bool is_in_one_page(struct guest_address address, uint64_t size)
 /* Returns how many bytes are left. */
 static uint64_t copy(const struct vcpu *vcpu, void *destination, const void *source, uint64_t size)
 {
+	WCET_LOOP(burst_copied, CONFIG_PAGE_SIZE / MACHINE_COPY_BURST);
 	AWAIT_CHECKS(); /* of the size, too */
 	return machine_copy(&vcpu->context, destination, source, size);
 }
@@ -149,10 +152,9 @@ OUT_OF_LINE bool guest_check(const struct vcpu *vcpu, struct guest_buffer buffer
 	}
 	/*@ loop assigns *done;
 	    loop variant buffer.size - *done; */
-	while (*done < buffer.size) {
+	for (call_give_way(vcpu); *done < buffer.size; call_give_way(vcpu)) {
 		struct guest_address address = past(buffer.start, *done);
 
-		call_give_way(vcpu);
 		if (!reach_any(vcpu, address, write).valid) {
 			return false;
 		}
@@ -235,27 +237,35 @@ OUT_OF_LINE int64_t guest_read_text(const struct vcpu *vcpu, char *text, struct 
 	uint64_t copied = 0;
 	uint64_t length = 0;
 
+	WCET_LOOP(character_read, CHARACTERS_IN_A_PIECE);
 	/*@ loop invariant length <= most;
 	    loop assigns length, copied, text[0 .. most - 1];
 	    loop variant most - length; */
 	for (; length < most; length++) {
+		WCET_TURN(character_read);
 		/* A page is touched only if the text reaches into it. */
 		if (length == copied) {
 			struct guest_buffer page = {
 				source, lesser(most, copied + rest_of_page(past(source, copied)))};
 
 			if (!guest_read(vcpu, page, &copied, (uint8_t *)text)) {
+				call_give_way(vcpu);
 				return -1;
 			}
 		}
 		if (text[length] == '\0') {
 			break;
 		}
-		if ((length % sizeof(uint64_t)) == 0U) {
+		if ((length % CHARACTERS_IN_A_PIECE) == 0U) {
+			WCET_LOOP(character_read, CHARACTERS_IN_A_PIECE);
 			call_give_way(vcpu);
 		}
 	}
 	call_give_way(vcpu);
-	(void)memset(text + length, 0, most - length);
+
+	uint64_t rest = most - length;
+
+	WCET_AT_MOST(rest, PART_ERROR_MESSAGE_MAX);
+	(void)memset(&text[length], 0, rest);
 	return (int64_t)length;
 }

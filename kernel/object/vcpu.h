@@ -10,6 +10,7 @@
 #include "interrupts/state.h"
 #include "lib/guest_range.h"
 #include "lib/outcome.h"
+#include "listeners/state.h"
 #include "object/work.h"
 #include "padding/state.h"
 #include "partitions/state.h"
@@ -26,6 +27,7 @@
 #include <gic.h>
 #include <machine.h>
 #include <profile.h>
+#include <wcet.h>
 
 /* Any core may ask these of a vCPU. Each has a byte, so that asking is one store and never waits. */
 enum request {
@@ -113,8 +115,9 @@ struct vcpu {
 	struct padding padding;
 	struct trace_share trace;
 	struct throttle throttle;
-	struct second_half second_half;
+	struct pending_access pending_access;
 	struct companion_visit visit;
+	struct untold untold;
 
 	struct guest_range
 		ram_range; /* for areas_ram, and last so that a kernel without it keeps its short offsets */
@@ -143,7 +146,11 @@ static inline bool work_has(const struct vcpu *vcpu, uint32_t items)
 
 static inline bool vcpu_step_fits(const struct vcpu *vcpu)
 {
-	return machine_counter() < vcpu->last_step;
+	if (machine_counter() >= vcpu->last_step) {
+		return false;
+	}
+	WCET_POINT(step_fits);
+	return true;
 }
 
 static inline void vcpu_set_result(struct vcpu *vcpu, int64_t result)

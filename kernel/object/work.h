@@ -17,8 +17,8 @@
 
 enum work {
 	WORK_COLLECT,           /* turn requests into work */
-	WORK_SECOND_HALF,       /* finish a load or store of a pair of emulated registers */
-	WORK_PUBLISH,           /* give a sample to the rest of its destinations */
+	WORK_ACCESS,            /* make a decoded load or store of emulated registers */
+	WORK_PUBLISH,           /* give a message to the rest of its destinations and listeners */
 	WORK_DRAIN,             /* send its finished lines to the UART */
 	WORK_DECIDE,            /* log a health event, and choose its action */
 	WORK_REPORT,            /* write a health line */
@@ -50,9 +50,8 @@ enum work {
 #define WAITS (WORK(AWAIT_SLOT) | WORK(AWAIT_INTERRUPT))
 
 /* These touch nothing that the partition's vCPUs share, or take the lock themselves. */
-#define UNLOCKED_WORK                                                                                 \
-	(PROFILE_HAS_DECODING * WORK(SECOND_HALF) | WORK(PUBLISH) | WORK(DRAIN) | WORK(RETRY_DRAIN) | \
-	 WORK(CLEAN))
+#define UNLOCKED_WORK \
+	(PROFILE_HAS_DECODING * WORK(ACCESS) | WORK(PUBLISH) | WORK(DRAIN) | WORK(RETRY_DRAIN) | WORK(CLEAN))
 
 /* A stop abandons no line that is finished, no sample that some have got, and no health event. */
 #define LASTING_WORK                                                                                \

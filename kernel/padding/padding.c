@@ -1,5 +1,6 @@
 #include "padding/padding.h"
 #include "object/vcpu.h"
+#include <wcet.h>
 
 #define BYTES_IN_A_RETRY 8U /* 115200 baud sends 11 between two retries */
 #define MOST_RETRIES (2U * CONFIG_CONSOLE_BUFFER_SIZE / BYTES_IN_A_RETRY)
@@ -29,6 +30,7 @@ enum outcome padding_finish_step(struct vcpu *vcpu, uint64_t began)
 {
 	struct padding *owed = &vcpu->padding;
 
+	WCET_POINT(step_padded);
 	/* Begun after its last step's start, the padding ends as if begun there: within the vCPU's time. */
 	(void)machine_spin_until(lesser(began, vcpu->last_step) + config()->step_ticks -
 				 config_guard_ticks());

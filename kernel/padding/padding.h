@@ -10,11 +10,15 @@
 
 #if !PROFILE_HAS_PADDING
 #include "padding/absent.h"
+#include <wcet.h>
 #else
 
 static inline bool padding_is_on(void)
 {
-	return config()->pads_console != 0U;
+	uint32_t pads = config()->pads_console;
+
+	WCET_ZERO_UNLESS(pads, padding);
+	return pads != 0U;
 }
 
 /* The tick until which putting a text into the ring must last, if it begins now. */

@@ -8,17 +8,21 @@
 #include "partitions/partitions.h"
 #include "vcpus/vcpus.h"
 #include "watchdog/watchdog.h"
+#include <wcet.h>
 
 static void stop_every_vcpu(struct vcpu *caller)
 {
 	struct partition *partition = caller->partition;
+	unsigned count = vcpu_count_of(partition);
 
 	partition->is_missed = false;
 	dma_stop(caller);
 	vgic_shut_down(partition);
-	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+	WCET_LOOP_BY(vcpu_stopped, vcpus, 0);
+	for (unsigned number = 0; number < count; number++) {
 		struct vcpu *vcpu = vcpu_sibling(caller, number);
 
+		WCET_TURN(vcpu_stopped);
 		vcpu->power = POWER_OFF;
 		STORE_RELEASE(&vcpu->requests.each[REQUEST_START], 0);
 		STORE_RELEASE(&vcpu->requests.each[REQUEST_RESTART], 0);
@@ -59,6 +63,8 @@ void partition_restart(struct vcpu *caller, enum part_start_reason reason)
 /* If several plans have come and gone while it had no time, it ends up as if it had been through each. */
 void partition_enter_plan(struct vcpu *caller)
 {
+	WCET_LOOP_BY(plan_entered, plans, 0); /* a plan is in at most one of the three sets */
+
 	struct partition *partition = caller->partition;
 	uint64_t halt = plan_last_entered(partition->config->halting_plans);
 	uint64_t cold = plan_last_entered(partition->config->cold_plans);
@@ -79,7 +85,9 @@ void partition_enter_plan(struct vcpu *caller)
 /* Its action may reset the system, change the plan or make the status a failure. */
 static bool has_unhandled_event(const struct partition *partition)
 {
+	WCET_LOOP_BY(event_sought, vcpus, 0);
 	for (unsigned number = 0; number < vcpu_count_of(partition); number++) {
+		WCET_TURN(event_sought);
 		if (health_has_unhandled_event(partition->vcpus[number])) {
 			return true;
 		}

@@ -50,13 +50,14 @@ static enum outcome load_more(struct vcpu *vcpu, uint64_t most_cleared, uint64_t
 
 enum outcome loader_load_step(struct vcpu *vcpu)
 {
-	if (load_more(vcpu, CLEARED_IN_A_STEP, COPIED_IN_A_STEP) == REPEAT) {
-		return REPEAT;
+	if (vcpu->loader.done < vcpu->ram_size) {
+		bool goes_on = load_more(vcpu, CLEARED_IN_A_STEP, COPIED_IN_A_STEP) == REPEAT;
+
+		/* Damage is raised in a step of its own. */
+		return (goes_on || vcpu->partition->needs_loading) ? REPEAT : DONE;
 	}
-	if (vcpu->partition->needs_loading) {
-		work_remove(vcpu, WORK(START));
-		health_raise_damaged_image(vcpu);
-	}
+	work_remove(vcpu, WORK(START));
+	health_raise_damaged_image(vcpu);
 	return DONE;
 }
 

@@ -7,6 +7,7 @@
 #include "trace/trace.h"
 #include <config.h>
 #include <partita/abi.h>
+#include <wcet.h>
 
 static bool has_failed;
 static bool is_halting;
@@ -58,6 +59,7 @@ OUT_OF_LINE static void wind_down(bool halts)
 {
 	uint64_t now = machine_counter();
 
+	WCET_EXEMPT(system_ends);
 	smp_stop_others();
 	is_halting = halts;
 	end_on_kernel_faults();

@@ -80,7 +80,9 @@ static void collect_notifications(struct vcpu *vcpu)
 
 void vcpu_collect(struct vcpu *vcpu)
 {
-	if (vcpu_take_request(vcpu, REQUEST_STOP)) {
+	bool stops = vcpu_take_request(vcpu, REQUEST_STOP);
+
+	if (stops) {
 		WCET_POINT(stopping);
 		vcpu_stop(vcpu);
 	}
@@ -94,7 +96,13 @@ void vcpu_collect(struct vcpu *vcpu)
 		vgic_expect_update(vcpu);
 	}
 	companion_collect(vcpu);
-	collect_notifications(vcpu);
+	/* A stop leaves no time for them. Requests bring the vCPU back here, but its throttle's alarm is
+	 * spent. */
+	if (!stops) {
+		collect_notifications(vcpu);
+	} else if (throttle_holds_any(vcpu)) {
+		work_add(vcpu, WORK(COLLECT));
+	}
 }
 
 void vcpu_start(struct vcpu *vcpu)

@@ -8,6 +8,7 @@
 #include "object/vcpu.h"
 #include "ports/queue.h"
 #include "ports/sampling.h"
+#include <wcet.h>
 
 static inline const struct config_buffer *port_buffers(const struct config_port *port)
 {
@@ -76,7 +77,14 @@ IN_LINE static bool buffer_may_publish(const struct vcpu *sender, const struct c
 {
 	uint32_t listeners = LISTENER_COUNT(buffer);
 
-	return (listeners == 0U) ? !call_must_give_way(sender) : call_has_time(sender, 1U + listeners);
+	if (listeners == 0U) {
+		return !call_must_give_way(sender);
+	}
+	if (!call_has_time(sender, 1U + listeners)) {
+		return false;
+	}
+	WCET_POINT(listeners_fit);
+	return true;
 }
 
 static inline void buffer_publish_quietly(unsigned kind, struct put_turn turn, uint64_t size)
@@ -93,6 +101,7 @@ static inline void buffer_publish(struct vcpu *sender, unsigned kind, const stru
 {
 	buffer_publish_quietly(kind, turn, size);
 	if (UNLIKELY(LISTENER_COUNT(buffer) != 0U)) {
+		WCET_ONLY_IF(listeners);
 		port_notify_listeners(sender, buffer->listeners);
 	}
 }

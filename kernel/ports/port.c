@@ -8,6 +8,7 @@
 #include "ports/queue.h"
 #include "ports/transfer.h"
 #include <speculation.h>
+#include <wcet.h>
 
 /* For a guest's handle, once it has been checked. */
 #define PORT_AT(vcpu, handle) (&(vcpu)->ports[CONFINED(handle, (vcpu)->port_count)])
@@ -117,6 +118,7 @@ OUT_OF_LINE static enum port_answer publish_to_listeners(struct vcpu *vcpu)
 	uint64_t size = vcpu->context.guest.x[3];
 	const struct config_buffer *buffer = port_buffers(port);
 
+	WCET_ONLY_IF(listeners);
 	if (!buffer_may_publish(vcpu, buffer)) {
 		return decline(vcpu);
 	}

@@ -6,6 +6,7 @@
 #include "ports/buffer.h"
 #include "ports/ports.h"
 #include <speculation.h>
+#include <wcet.h>
 
 #define BUFFERS_PUBLISHED_IN_A_STEP 6U
 
@@ -80,6 +81,7 @@ OUT_OF_LINE MEASURED_PATH static void publish_next(struct vcpu *vcpu, struct tra
 	const struct config_port *port = transfer->port;
 	const struct config_buffer *buffer = &port_buffers(port)[transfer->buffers_published++];
 
+	WCET_POINT(publishes);
 	if (*buffer_filler(port->kind, buffer_state(buffer)) == transfer) {
 		buffer_publish(vcpu, port->kind, buffer, buffer_look(port->kind, port, buffer),
 			       transfer->size);
@@ -95,8 +97,14 @@ enum outcome transfer_publish_step(struct vcpu *vcpu)
 {
 	struct transfer *transfer = vcpu->transfers.publishing;
 
+	if (listeners_tell_more(vcpu)) {
+		return DONE;
+	}
+	WCET_POINT(publishes_more);
+	WCET_LOOP(buffer_published, BUFFERS_PUBLISHED_IN_A_STEP);
 	for (unsigned count = 0; (count < BUFFERS_PUBLISHED_IN_A_STEP) && has_unpublished(transfer);
 	     count++) {
+		WCET_TURN(buffer_published);
 		publish_next(vcpu, transfer);
 	}
 	return has_unpublished(transfer) ? REPEAT : DONE;
@@ -135,6 +143,7 @@ OUT_OF_LINE static int64_t go_on_putting(struct vcpu *vcpu, struct transfer *tra
 		}
 		if (++transfer->buffers_filled < buffers) {
 			claim_entry(transfer);
+			call_give_way(vcpu);
 		}
 	}
 	publish(vcpu, transfer);

@@ -1,5 +1,6 @@
 #include "routing/routing.h"
 #include "vcpus/vcpus.h"
+#include <wcet.h>
 
 void routing_init(struct partition *partition)
 {
@@ -88,9 +89,11 @@ void routing_ask_for_all(struct vcpu *first)
 {
 	struct moves *moves = &first->partition->moves;
 
+	WCET_LOOP_BY(word_recalled, device_words, 0);
 	for (uint64_t left = moves->owned.words; left != 0U; left &= left - 1U) {
 		unsigned word = lowest_member(left);
 
+		WCET_TURN(word_recalled);
 		moves->due.bits[word] |= moves->owned.bits[word] & ~first->held.bits[word];
 		if (moves->due.bits[word] != 0U) {
 			moves->due.words |= BIT(word);
@@ -103,7 +106,9 @@ static struct vcpu *holder_of(const struct partition *partition, unsigned intid)
 {
 	unsigned number = partition->vcpu_count - 1U;
 
+	WCET_LOOP_BY(holder_sought, vcpus, -1);
 	while ((number > 0U) && !gic_spis_have(&partition->vcpus[number]->held, intid)) {
+		WCET_TURN(holder_sought);
 		number--;
 	}
 	return partition->vcpus[number];
@@ -127,6 +132,7 @@ unsigned routing_next(struct vcpu *caller)
 	unsigned word = lowest_member(moves->due.words);
 
 	moves->moving = (32U * word) + lowest_member(moves->due.bits[word]);
+	WCET_TURN(long_part);
 	moves->from = holder_of(caller->partition, moves->moving);
 	return moves->moving;
 }
@@ -134,6 +140,8 @@ unsigned routing_next(struct vcpu *caller)
 /* Each part may be done again. Returns whether the interrupt is masked, and no core will touch it. */
 static bool take_away(struct vcpu *from, unsigned intid, const struct core *to)
 {
+	WCET_ONLY_IF(routing);
+	WCET_POINT(route_moves);
 	gic_spis_remove(&from->holder.open, intid);
 	if (is_writing(from->core)) {
 		return false;

@@ -21,6 +21,13 @@ static inline uint64_t scheduler_period_end(struct vcpu *vcpu, uint64_t now)
 	return NEVER;
 }
 
+static inline bool scheduler_period_is_over(const struct vcpu *vcpu, uint64_t now)
+{
+	(void)vcpu;
+	(void)now;
+	return false;
+}
+
 static inline bool scheduler_puts_off_step(struct core *core, uint64_t now)
 {
 	(void)core;

@@ -91,7 +91,8 @@ static void charge(struct core *core, struct vcpu *vcpu, uint64_t now)
 
 uint64_t scheduler_period_end(struct vcpu *vcpu, uint64_t now)
 {
-	if (now >= vcpu->sched.period_end) {
+	if (scheduler_period_is_over(vcpu, now)) {
+		WCET_POINT(period_begins);
 		/* What it has run so far must not come out of the new budget. */
 		charge(vcpu->core, vcpu, now);
 		begin_period(vcpu, now);
@@ -279,6 +280,7 @@ OUT_OF_LINE void scheduler_choose(struct core *core, uint64_t now)
 	context_leave(core, now);
 	core->current = NULL;
 	if ((previous != NULL) && vcpu_is_asleep(previous)) {
+		WCET_POINT(put_to_sleep);
 		put_to_sleep(previous);
 	}
 	if (plan_refresh(core)) {

@@ -27,6 +27,11 @@ void scheduler_choose(struct core *core, uint64_t now);
 /* A period is to these vCPUs what a slot is to the others. Returns the end of the running vCPU's. */
 uint64_t scheduler_period_end(struct vcpu *vcpu, uint64_t now);
 
+static inline bool scheduler_period_is_over(const struct vcpu *vcpu, uint64_t now)
+{
+	return now >= vcpu->sched.period_end;
+}
+
 /*
  * Whether the current vCPU's next step should wait for the choice that is due within it, so that a sleeper's
  * timer does not wait for the step. The waits come out of what its steps leave over of the longest.

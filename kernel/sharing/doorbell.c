@@ -54,6 +54,7 @@ enum outcome doorbell_ring(struct vcpu *vcpu, uint64_t handle)
 	if (!call_has_time(vcpu, PIECES_OF_A_RING)) {
 		return REPEAT;
 	}
+	WCET_POINT(ring_fits);
 	if (handle >= vcpu->partition->config->resources.count) {
 		return vcpu_answer(vcpu, PART_E_NO_PORT);
 	}
@@ -99,6 +100,7 @@ enum outcome doorbell_ring_due(struct vcpu *vcpu)
 void doorbell_collect(struct vcpu *vcpu, unsigned rings)
 {
 	struct partition *partition = vcpu->partition;
+	uint64_t virqs = 0;
 
 	WCET_LOOP_BY(doorbell_looked_at, heard_doorbells, 0);
 	for (unsigned index = 1; index <= partition->config->heard_doorbells; index++) {
@@ -109,8 +111,11 @@ void doorbell_collect(struct vcpu *vcpu, unsigned rings)
 			if (companion_hears(partition, index)) {
 				companion_wake(vcpu);
 			} else {
-				vgic_raise(vcpu, VGIC_FIRST_SHARED + index);
+				virqs |= BIT(VGIC_FIRST_SHARED + index);
 			}
 		}
+	}
+	if (virqs != 0U) {
+		vgic_raise_all(vcpu, virqs);
 	}
 }

@@ -3,6 +3,7 @@
 #include <config_layout.h>
 #include <gic.h>
 #include <machine.h>
+#include <wcet.h>
 
 /* A core that has not answered within this many seconds is taken to be dead. */
 #define PATIENCE_SECONDS 5U
@@ -24,6 +25,7 @@ static uint64_t end_of_patience(void)
 
 void smp_stop_self(void)
 {
+	WCET_EXEMPT(system_ends);
 	STORE_RELEASE(&states[machine_core()], CORE_STOPPED);
 	machine_stop_core();
 }

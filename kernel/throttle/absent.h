@@ -25,6 +25,12 @@ static inline void throttle_take_request(struct vcpu *listener)
 	(void)listener;
 }
 
+static inline bool throttle_holds_any(const struct vcpu *listener)
+{
+	(void)listener;
+	return false;
+}
+
 static inline bool throttle_admits(struct vcpu *listener)
 {
 	(void)listener;

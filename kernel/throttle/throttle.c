@@ -40,7 +40,7 @@ bool throttle_admits(struct vcpu *listener)
 {
 	struct throttle *throttle = &listener->throttle;
 
-	if (LOAD_ACQUIRE(&throttle->knows) == 0U) {
+	if (!throttle_holds_any(listener)) {
 		return false;
 	}
 

@@ -25,6 +25,11 @@ static inline void throttle_take_request(struct vcpu *listener)
 	(void)vcpu_take_request(listener, REQUEST_THROTTLED);
 }
 
+static inline bool throttle_holds_any(const struct vcpu *listener)
+{
+	return LOAD_ACQUIRE(&listener->throttle.knows) != 0U;
+}
+
 /* Whether something waits and may be taken now. If it is too soon, sets the alarm. */
 bool throttle_admits(struct vcpu *listener);
 /* Once that has said yes: whether a message is among it. */

@@ -4,6 +4,7 @@
 #include "object/clock.h"
 #include "object/core.h"
 #include "object/partition.h"
+#include <wcet.h>
 
 #define FORMAT_VERSION 1
 #define RESERVED_FOR_HEALTH 8 /* of a vCPU's records, since an event often ends a flood */
@@ -82,6 +83,7 @@ OUT_OF_LINE void trace_plan(struct core *core, uint64_t serial, uint64_t frame, 
 OUT_OF_LINE void trace_event(struct vcpu *vcpu, enum trace_kind kind, uint32_t detail, uint64_t value)
 {
 	if (trace_is_on(vcpu)) {
+		WCET_ONLY_IF(trace);
 		*take_record(&vcpu->core->trace, &vcpu->trace,
 			     (kind == TRACE_HEALTH) ? 0 : RESERVED_FOR_HEALTH) =
 			about(vcpu, kind, detail, value);
@@ -92,6 +94,7 @@ void trace_port(struct vcpu *vcpu, uint32_t call, uint64_t handle)
 {
 	struct trace_record *record = take_record(&vcpu->core->trace, &vcpu->trace, RESERVED_FOR_HEALTH);
 
+	WCET_ONLY_IF(trace);
 	*record = about(vcpu, TRACE_PORT, (uint32_t)lesser(handle, UINT32_MAX), vcpu->context.guest.x[0]);
 	record->call = (uint8_t)call;
 }

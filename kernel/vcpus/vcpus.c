@@ -1,6 +1,7 @@
 #include "vcpus/vcpus.h"
 #include "object/preemption.h"
 #include "smp/smp.h"
+#include <wcet.h>
 
 /* As vcpu_notify, by the shortest way: a step may ask all its siblings, and they have no secrets from it. */
 void vcpu_request(struct vcpu *caller, struct vcpu *sibling, enum request request)
@@ -39,7 +40,9 @@ static bool may_still_run(const struct vcpu *vcpu)
 
 bool partition_has_stragglers(const struct partition *partition)
 {
+	WCET_LOOP_BY(straggler_sought, vcpus, -1);
 	for (unsigned number = 1; number < partition->vcpu_count; number++) {
+		WCET_TURN(straggler_sought);
 		if (may_still_run(partition->vcpus[number])) {
 			return true;
 		}

@@ -40,6 +40,7 @@ void watchdog_thaw(struct vcpu *vcpu)
 {
 	uint32_t without_time = ~vcpu->partition->config->scheduling_plans & LOW_BITS(config()->plans.count);
 
+	WCET_LOOP_BY(plan_timed, plans, 0);
 	vcpu->watchdog.frozen_ticks = plan_ticks_spent(without_time);
 	follow_deadline(vcpu);
 }

@@ -10,14 +10,15 @@ TEST(a_pair_that_finds_the_lock_taken_repeats_only_the_half_that_is_not_done, tw
 	const struct access pair = {.address = PRIORITIES, .size = 4, .count = 2, .is_write = true};
 
 	guest_boot();
-	CHECK(try_lock(&A->partition->lock));
-	CHECK_EQUAL(decoding_perform(A, &pair, 0x10, 0x20), REPEAT);
-	CHECK(!work_has(A, WORK(SECOND_HALF)));
-	unlock(&A->partition->lock);
-
 	CHECK_EQUAL(decoding_perform(A, &pair, 0x10, 0x20), DONE);
-	CHECK(work_has(A, WORK(SECOND_HALF)));
-	work_remove(A, WORK(SECOND_HALF));
+	CHECK(work_has(A, WORK(ACCESS)));
+	work_remove(A, WORK(ACCESS));
+	CHECK(try_lock(&A->partition->lock));
+	CHECK_EQUAL(decoding_step(A), REPEAT);
+	unlock(&A->partition->lock);
+	CHECK_EQUAL(guest_load(PRIORITIES, 4), 0);
+
+	CHECK_EQUAL(decoding_step(A), REPEAT);
 	CHECK(try_lock(&A->partition->lock));
 	CHECK_EQUAL(decoding_step(A), REPEAT);
 	unlock(&A->partition->lock);
@@ -27,6 +28,19 @@ TEST(a_pair_that_finds_the_lock_taken_repeats_only_the_half_that_is_not_done, tw
 	CHECK_EQUAL(decoding_step(A), DONE);
 	CHECK_EQUAL(guest_load(PRIORITIES, 4), 0x30);
 	CHECK_EQUAL(guest_load(PRIORITIES + 4, 4), 0x20);
+}
+
+TEST(a_store_to_the_uart_that_finds_the_lock_taken_is_repeated_by_the_guest, twins)
+{
+	const struct access byte = {.address = PART_CONSOLE_ADDRESS, .size = 1, .count = 1, .is_write = true};
+
+	guest_boot();
+	CHECK(try_lock(&A->partition->lock));
+	CHECK_EQUAL(decoding_perform(A, &byte, 'x', 0), REPEAT);
+	unlock(&A->partition->lock);
+	CHECK_EQUAL(decoding_perform(A, &byte, 'x', 0), DONE);
+	CHECK(!work_has(A, WORK(ACCESS)));
+	CHECK_EQUAL(A->writer.line.length, 1);
 }
 
 TEST(an_unallocated_or_unpredictable_encoding_is_no_access, pair)

@@ -124,7 +124,7 @@ static void begin_an_update(void)
 	guest_store(GICD + GIC_ISENABLER + 8, 4, UINT32_MAX);
 	guest_store(GICD + GIC_IPRIORITYR + 64, 4, 0x80808080);
 	vgic_write_distributor(A, GIC_ISPENDR + 8, 4, 0xf);
-	while (!A->banks.is_paused)
+	while (A->banks.paused_at == 0)
 		CHECK_EQUAL(vgic_update(A), REPEAT);
 }
 

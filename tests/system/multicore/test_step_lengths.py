@@ -29,6 +29,6 @@ def test_no_step_for_eight_running_vcpus_is_longer_than_the_compiler_assumes(tmp
     run, steps = trace_stretches(image, board=board, cores=VCPUS, seconds=60)
 
     assert (run.status, [line.action for line in run.health()]) == (0, ["warm-restart"])
-    assert any("vgic_notify" in step and "vcpu_request" in step for step in steps)
+    assert any({"entry_trap", "vcpu_request"} <= step.keys() and "psci_call" not in step for step in steps)
     assert [dict(step) for step in steps if step.total() > STEP_INSTRUCTIONS] == []
     assert max(step.total() for step in steps) > STEP_INSTRUCTIONS / 2

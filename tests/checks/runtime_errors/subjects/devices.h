@@ -56,18 +56,18 @@ CONTRACT(decoding_perform)
 
 FAULT(signed_field, "(int64_t)(instruction <<", "((int64_t)instruction <<");
 
-INVARIANT(vcpu, pending_work, has_second_half)
+INVARIANT(vcpu, pending_work, has_pending_access)
 {
-	HOLDS(!work_has(vcpu, WORK(SECOND_HALF)) || IS_ACCESS(vcpu->second_half.access));
+	HOLDS(!work_has(vcpu, WORK(ACCESS)) || IS_ACCESS(vcpu->pending_access.access));
 }
 
 CONTRACT(decoding_step)
 {
-	REQUIRES(IS_ACCESS(vcpu->second_half.access));
+	REQUIRES(IS_ACCESS(vcpu->pending_access.access));
 	CALL;
 }
 
-FAULT(perform_half, "number < ", "number <= ");
+FAULT(perform_next, "number < ", "number <= ");
 
 #endif
 

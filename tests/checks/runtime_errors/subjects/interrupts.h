@@ -213,11 +213,11 @@ INVARIANT(vcpu, vgic, sgis_have_senders)
 #if BOARD_GIC_VERSION == 2 && PROFILE_HAS_BANKS
 INVARIANT(vcpu, banks, may_resume)
 {
-	HOLDS(!vcpu->banks.is_paused || (vcpu->banks.marked | vcpu->banks.marked_by_own_core) != 0 ||
+	HOLDS(vcpu->banks.paused_at == 0 || (vcpu->banks.marked | vcpu->banks.marked_by_own_core) != 0 ||
 	      MAY_FILL(vcpu));
 }
 
-#define IS_PAUSED(vcpu) (vcpu)->banks.is_paused
+#define IS_PAUSED(vcpu) ((vcpu)->banks.paused_at != 0)
 #else
 #define IS_PAUSED(vcpu) false
 #endif
@@ -228,7 +228,7 @@ LOOP(vgic_init, 1)
 {
 #if PROFILE_HAS_BANKS
 	invariant__vcpu__banks__are_its_own(vcpu);
-	HOLDS(!vcpu->banks.is_paused);
+	HOLDS(vcpu->banks.paused_at == 0);
 #endif
 }
 
