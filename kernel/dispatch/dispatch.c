@@ -136,6 +136,7 @@ OUT_OF_LINE static void switch_traced(struct core *core, uint64_t now)
 	}
 	WCET_POINT(choice);
 	scheduler_choose(core, now);
+	WCET_ONLY_IF(trace);
 	cyclic_trace_plan(core);
 	if (core->current != NULL) {
 		(void)trace_schedule(core->current, TRACE_ENTER, 0);

@@ -25,11 +25,11 @@ static enum outcome halt_if_none_is_alive(struct core *core)
 {
 	uint32_t plan = plan_last_change(core)->plan;
 
+	WCET_POINT(life_sought);
 	/* A sleeper is alive, and its time must not show which others are. */
 	if ((core->current != NULL) && partition_is_alive(core->current->partition, plan)) {
 		return DONE;
 	}
-	WCET_POINT(none_sleeps);
 
 	uint32_t count = scheduler_vcpu_count(core) + config()->partitions.count;
 	bool again = watchdog_may_be_on() && (core->first_alive >= count);

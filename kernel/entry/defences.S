@@ -39,6 +39,7 @@
 .macro overwrite_history
 	str	x0, [sp, #CONTEXT_X(0)]
 	mov	x0, #BOARD_HISTORY_TURNS
+	WCET_POINT(history_turn)
 1:	b	2f
 2:	subs	x0, x0, #1
 	b.ne	1b

@@ -25,6 +25,7 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 		passthrough_mask(vcpu);
 		/* Its time has ended early for that, but a frame must not. */
 		if (plan_may_change() && !core->follows_one_plan && (vcpu->masking_ticks != 0U)) {
+			WCET_ONLY_IF(frames_turned);
 			(void)machine_spin_until(tick + vcpu->masking_ticks);
 		}
 	}
