@@ -67,7 +67,7 @@ CONTRACT(cyclic_next_window_traced)
 }
 
 FAULT(next_window, "window->vcpu == 0", "window->vcpu == 1");
-FAULT(halt_if_none_is_alive, "core->first_alive <", "core->first_alive <=");
+FAULT(halt_if_none_is_alive, "index < count", "index <= count");
 
 /* ---- Calls ---- */
 
