@@ -15,9 +15,9 @@ INVARIANT(core, follows_one_plan, is_cyclic)
 }
 
 APART(interrupt_take, interrupt_poll, interrupt_sleep_until, idle_step, halt_if_none_is_alive);
-UNROLL(notice_work, 1, ALARMS);
+UNROLL(take_alarms, 1, ALARMS);
 
-CONTRACT(notice_work)
+CONTRACT(take_alarms)
 {
 	REQUIRES(now != NEVER);
 	CALL;

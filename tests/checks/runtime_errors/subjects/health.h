@@ -87,6 +87,13 @@ LOOP(add_some_of_message, 1)
 FAULT(health_rule_apply, "rule->limit == 0", "rule->limit == 1");
 FAULT(health_raise_caught, "access > PART_ACCESS_EXECUTE", "access > PART_ACCESS_EXECUTE + 1");
 
+#if PROFILE_HAS_LOGS
+LOOP(health_log_status, 1)
+{
+	HOLDS(left <= partition->vcpu_count);
+}
+#endif
+
 /* ---- A reset ---- */
 
 bool is_cause(struct reset_cause cause)

@@ -1,6 +1,6 @@
 /* kernel/lib */
 
-PAST_THE_END(line_add);
+PAST_THE_END(line_add_at_most);
 
 CONTRACT(line_add)
 {
@@ -11,14 +11,25 @@ CONTRACT(line_add)
 	ENSURES(line->length <= LINE_CAPACITY);
 }
 
-LOOP(line_add, 1)
+/* The text ends, or else has so many characters. */
+CONTRACT(line_add_at_most)
 {
-	const char *whole = text;
-
-	EACH_TURN;
+	CASES(2);
+	A_LINE(line);
+	if (PROVING ? CASE == 0 : !IS_VALID(text, most)) {
+		TEXT(text);
+	} else {
+		ROOM(text, most);
+	}
+	CALL;
 	CHANGES(*line);
-	WITHIN(next, &line->text[0], LINE_CAPACITY);
-	WITHIN(text, whole, SIZE_OF_OBJECT(whole) - 1);
+	ENSURES(line->length <= LINE_CAPACITY);
+}
+
+/* What it writes to the line's text is never read here. */
+LOOP(line_add_at_most, 1)
+{
+	HOLDS(count <= size && (CASE != 0 || count < SIZE_OF_OBJECT(text)));
 }
 
 CONTRACT(line_add_number)
@@ -49,9 +60,8 @@ bool has_at_most_digits(uint64_t number, uint64_t digits)
 
 LOOP(line_add_number, 1)
 {
-	WITHIN(first, &digits[0], sizeof(digits) - 1);
-	HOLDS(has_at_most_digits(number, OFFSET_OF(first)) && digits[sizeof(digits) - 1] == 0);
+	HOLDS(count < sizeof(digits) && has_at_most_digits(number, sizeof(digits) - count));
 }
 
-FAULT(line_add, "*text != '\\0'", "1");
+FAULT(line_add_at_most, "text[count] != '\\0'", "1");
 FAULT(line_add_character, "line->length <", "line->length <=");

@@ -36,7 +36,10 @@ bool can_go_on(const struct vcpu *vcpu, uint32_t work)
 
 INVARIANT(vcpu, loader, within_ram)
 {
-	HOLDS(LOADERS_WORK(vcpu) == 0 || can_go_on(vcpu, LOADERS_WORK(vcpu)));
+	bool has_loaded =
+		LOADERS_WORK(vcpu) == WORK(LOAD) && vcpu->loader.done >= record_of_vcpu(vcpu)->ram_size;
+
+	HOLDS(LOADERS_WORK(vcpu) == 0 || has_loaded || can_go_on(vcpu, LOADERS_WORK(vcpu)));
 }
 
 INVARIANT(vcpu, pending_work, has_loader)
@@ -87,7 +90,7 @@ CONTRACT(load_more)
 	REQUIRES(IS_WHOLE_LINES(most_cleared) || most_cleared == UINT64_MAX);
 	REQUIRES(IS_WHOLE_LINES(most_copied) || most_copied == UINT64_MAX);
 	CALL;
-	ENSURES(result != REPEAT || can_go_on(vcpu, WORK(LOAD)));
+	ENSURES(result == REPEAT ? can_go_on(vcpu, WORK(LOAD)) : vcpu->loader.done >= vcpu->ram_size);
 }
 
 CONTRACT(loader_begin)
@@ -137,16 +140,6 @@ FAULT(loader_clean_step, "vcpu->loader.done < vcpu->ram_size", "vcpu->loader.don
 /* ---- The rest ---- */
 
 APART(stop_every_vcpu, vcpu_stop, collect_notifications, end_on_kernel_faults);
-
-#define KEEPS_RUNNABLE_WORK(vcpu)                                 \
-	uint32_t runnable = (vcpu)->pending_work & RUNNABLE_WORK; \
-	CALL;                                                     \
-	ENSURES(((vcpu)->pending_work & runnable) == runnable)
-
-CONTRACT(vcpu_begin_slot)
-{
-	KEEPS_RUNNABLE_WORK(vcpu);
-}
 
 CONTRACT(partition_is_alive)
 {

@@ -199,9 +199,13 @@ INVARIANT(vcpu, transfers, valid)
 	}
 }
 
+#define HAS_MORE_TO_PUBLISH(vcpu)                \
+	((vcpu)->transfers.publishing != NULL || \
+	 (PROFILE_HAS_LISTENERS && (vcpu)->untold.listeners.count != 0))
+
 INVARIANT(vcpu, pending_work, can_publish)
 {
-	HOLDS((vcpu->pending_work & WORK(PUBLISH)) == 0 || vcpu->transfers.publishing != NULL);
+	HOLDS((vcpu->pending_work & WORK(PUBLISH)) == 0 || HAS_MORE_TO_PUBLISH(vcpu));
 }
 
 UNROLL(choose, 1, TRANSFERS);
@@ -291,17 +295,17 @@ LOOP(publish, 1)
 
 CONTRACT(transfer_publish_step)
 {
-	REQUIRES(vcpu->transfers.publishing != NULL);
+	REQUIRES(HAS_MORE_TO_PUBLISH(vcpu) && (vcpu->pending_work & WORK(PUBLISH)) == 0);
 	if (PROVING) {
-		POINTS(vcpu->transfers.publishing, the_transfer());
+		ONE_OF(vcpu->transfers.publishing, NULL, the_transfer());
 	}
 	CALL;
-	ENSURES(vcpu->transfers.publishing != NULL);
+	ENSURES(result != REPEAT || vcpu->transfers.publishing != NULL);
 }
 
 LOOP(transfer_publish_step, 1)
 {
-	HOLDS(vcpu->transfers.publishing == transfer);
+	HOLDS(transfer != NULL && vcpu->transfers.publishing == transfer);
 }
 
 /* ---- The calls ---- */
@@ -335,6 +339,8 @@ FAULT(begin, "size > port->max_size", "size > port->max_size + 1");
 FAULT(transfer_put, "transfer->buffers_filled = 0;", "");
 
 #if PROFILE_HAS_LISTENERS
+INLINE(listeners_tell_more);
+
 FACT(config_listener, vcpu, exists)
 {
 	ASSUME("listeners", is_vcpu_state(record->vcpu));

@@ -63,13 +63,13 @@ LOOP(scheduler_init, 1)
 CONTRACT(begin_period)
 {
 	REQUIRES(IS_DYNAMIC(vcpu->core));
-	KEEPS_RUNNABLE_WORK(vcpu);
+	CALL;
 }
 
 CONTRACT(scheduler_period_end)
 {
 	REQUIRES(IS_DYNAMIC(vcpu->core));
-	KEEPS_RUNNABLE_WORK(vcpu);
+	CALL;
 }
 
 CONTRACT(try_wake)

@@ -36,6 +36,11 @@ LOOP(doorbell_ring_due, 1)
 	HOLDS(left < BIT(the_outgoing_doorbells) && (earliest == NEVER || handle < the_outgoing_doorbells));
 }
 
+LOOP(doorbell_collect, 1)
+{
+	HOLDS((uint32_t)virqs == 0);
+}
+
 uint8_t *MODEL_OF(machine_mapped, listener)(uint64_t offset)
 {
 	return (uint8_t *)vcpu_with_state(offset);

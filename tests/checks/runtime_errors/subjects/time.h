@@ -65,6 +65,11 @@ LOOP(announce, 1)
 	HOLDS(cores < BIT(CONFIG_MAX_CORES));
 }
 
+LOOP(plan_last_entered, 1)
+{
+	HOLDS(left != 0 && left <= UINT32_MAX);
+}
+
 CONTRACT(plan_current)
 {
 	CALL;
