@@ -82,8 +82,13 @@ bench-compiler: setup
 bench-planning: setup
 	$(BIN)/python tests/bench/planning.py
 
-prove: setup-prove
+.PHONY: prove-contracts prove-runtime-errors
+prove: prove-contracts prove-runtime-errors
+prove-contracts: setup-prove
 	PYTHONPATH=tests $(BIN)/python -m checks.proofs.prove
+prove-runtime-errors: setup
+	@scripts/fetch-cbmc
+	PYTHONPATH=tests $(BIN)/python -m checks.runtime_errors
 
 .PHONY: prove-ordering
 prove: prove-ordering
