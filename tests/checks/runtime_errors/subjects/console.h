@@ -208,9 +208,12 @@ LOOP(send_parts, 1)
 {
 }
 
-LOOP(send_parts, 2)
+LOOP(send_bytes, 1)
 {
-	WITHIN(byte, part->bytes, lesser(part->size, allowed));
+	const char *first = *next;
+
+	EACH_TURN;
+	WITHIN(*next, first, OFFSET_OF(end) - OFFSET_OF(first) - 1);
 }
 
 CONTRACT(console_drain_own)

@@ -14,22 +14,6 @@ CONTRACT(devices_write)
 	CALL;
 }
 
-/* devices_write asks twice about one address, and the answer follows from the blob alone. */
-extern const bool the_bus_claims_it;
-
-INLINE(devices_claim);
-
-bool MODEL_IN(virtual_bus_claims, devices_write)(const struct partition *partition, uint64_t address)
-{
-	RELIES_ON("constant-blob");
-	return the_bus_claims_it;
-}
-
-bool MODEL_IN(virtual_bus_claims, devices_claim)(const struct partition *partition, uint64_t address)
-{
-	return the_bus_claims_it;
-}
-
 FAULT(in_console, "< 0x1000", "<= 0x1000");
 FAULT(devices_write, "size < sizeof(value)", "size <= sizeof(value)");
 
@@ -65,6 +49,7 @@ CONTRACT(decoding_step)
 {
 	REQUIRES(IS_ACCESS(vcpu->pending_access.access));
 	CALL;
+	ENSURES(IS_ACCESS(vcpu->pending_access.access));
 }
 
 FAULT(perform_next, "number < ", "number <= ");

@@ -99,6 +99,8 @@ LOOP(violations_read, 1)
 
 APART(violations_raise);
 
+#if BOARD_HAS_CONTEXTS
 FAULT(note, "index >= ", "index > ");
+#endif
 
 #endif

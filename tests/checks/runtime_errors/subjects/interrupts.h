@@ -104,7 +104,7 @@ INVARIANT(vcpu, banks, are_its_own)
 	uint64_t named = banks->marked | banks->marked_by_own_core | banks->rankings[0].members |
 			 banks->rankings[1].members;
 
-	HOLDS(banks->further == further && named >> further <= 1);
+	HOLDS(banks->further == further && named >> further <= 1 && banks->paused_at <= GIC_LISTS);
 	/* Their room begins where the tables end. */
 	HOLDS(OFFSET_OF(banks->room) == TABLES_FOR(further));
 }

@@ -201,7 +201,7 @@ CONTRACT(smmu_source_of)
 	ENSURES(is_source(result));
 }
 
-FAULT(smmu_source_of, "return (0xffffffffU);", "");
+FAULT(smmu_source_of, "stream >> smmu_stream_bits()", "stream >> 21");
 
 #endif
 

@@ -71,12 +71,12 @@ CONTRACT(settle)
 UNROLL(settle, 1, VGIC_STATES);
 UNROLL(copy_shared_priorities, 1, GIC_PRIORITY_BITS);
 
-LOOP(apply_changes, 1)
+LOOP(renew_direct_entries, 1)
 {
 	KEEPS_GOING(vcpu);
 }
 
-LOOP(apply_changes, 2)
+LOOP(end_mappings, 1)
 {
 	KEEPS_GOING(vcpu);
 }

@@ -34,7 +34,7 @@ LOOP(bits_from_virqs, 1)
 
 LOOP(virqs_from_bits, 1)
 {
-	HOLDS(virq <= CONFIG_BANK_SIZE);
+	HOLDS(virq != 0 && virq <= CONFIG_BANK_SIZE);
 }
 
 FAULT(bits_from_virqs, "place < span.count", "place <= span.count");
@@ -83,6 +83,17 @@ CONTRACT(write_sets)
 }
 
 LOOP(write_sets, 1)
+{
+	HOLDS(holder < holders.last);
+}
+
+CONTRACT(note_changed)
+{
+	REQUIRES(caller == &the_vcpu && ARE_HOLDERS(holders) && number <= FURTHER(caller));
+	CALL;
+}
+
+LOOP(note_changed, 1)
 {
 }
 

@@ -160,9 +160,11 @@ CONTRACT(machine_enter_timed)
 }
 
 #if BOARD_SPECULATES
+/* An index must be within bounds without it, so what is proved with it also holds on other boards. */
 CONTRACT(speculation_confine)
 {
+	REQUIRES(index < count);
 	CALL;
-	ASSUME("assembly", result == (index < count ? index : 0));
+	ASSUME("assembly", result == index);
 }
 #endif
