@@ -156,7 +156,8 @@ class _Runner:
         marked = [
             self._runs.marked_turns[each.name] for each in own if isinstance(each, Mark) and each.kind is Kind.TURN
         ]
-        most_nodes, seen = len(self._run.items) + _MOST_NODES, []
+        most_nodes = len(self._run.items) + _MOST_NODES
+        seen: list[set[Frozen]] = []
         for _ in range(min(max(marked, default=_FEW_TURNS if implied_marks(loop) else MOST_TURNS), MOST_TURNS) + 1):
             self._run_all(loop.body)
             if loop.head not in self._arrivals:
@@ -221,9 +222,9 @@ class _Runner:
             for mark, case in _with_and_without(vertex.item, state):
                 self._arrive(vertex.successors[0], self._add(mark, [node]), case)
         elif vertex.flow is Flow.BRANCH:
-            for successor, case in zip(vertex.successors, _branch(vertex.instructions[-1], state), strict=True):
-                if case is not None:
-                    self._arrive(successor, node, case)
+            for successor, way in zip(vertex.successors, _branch(vertex.instructions[-1], state), strict=True):
+                if way is not None:
+                    self._arrive(successor, node, way)
         elif vertex.flow is Flow.TABLE:
             self._arrive(self._case_taken(vertex, state), node, state)
         elif vertex.flow is Flow.RETURN:
