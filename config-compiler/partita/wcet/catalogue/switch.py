@@ -86,7 +86,7 @@ _INTO_THE_SLOT = Path(
 )
 _ENTRY = Path(
     "from the reading that ends that wait to the guest",
-    (Leg(start=["tick_awaited"], to=["eret"], avoid=("tick_awaited", "dispatch_look", "slot_entry")),),
+    (Leg(start=["tick_awaited"], after=["slot_entry"], to=["eret"], avoid=("tick_awaited", "dispatch_look")),),
 )
 
 
