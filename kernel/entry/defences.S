@@ -37,6 +37,7 @@
 
 /* Taken branches of our own push the guest's out of the history. */
 .macro overwrite_history
+	.if	BOARD_HISTORY_TURNS	/* with none, its table is never chosen */
 	str	x0, [sp, #CONTEXT_X(0)]
 	mov	x0, #BOARD_HISTORY_TURNS
 	WCET_POINT(history_turn)
@@ -44,6 +45,7 @@
 2:	subs	x0, x0, #1
 	b.ne	1b
 	ldr	x0, [sp, #CONTEXT_X(0)]
+	.endif
 .endm
 
 .macro vectors_with defence, name
