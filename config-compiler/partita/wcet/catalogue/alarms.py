@@ -29,6 +29,8 @@ from partita.wcet.paths import TRAPS, Leg, Path
 
 EMPTY_HANDLER_INSTRUCTIONS = 100
 """An assumption: what a guest takes to save its registers, acknowledge an interrupt, end it and return."""
+LISTING_INSTRUCTIONS = 350
+"""Another: a further notification's share of the updates that list it, each of which serves several."""
 
 IDLE = (Path("an alarm with nothing to do", (TIMER, *TO_THE_GUEST)),)
 
@@ -135,22 +137,22 @@ _ALARMS = (
 )
 
 
-def _notification_terms(lines: int) -> dict[Bound, int]:
-    """The first line goes straight into a list register. Three more fit beside it at each update."""
-    return {Bound.UPDATE: -((lines + 1) // 3), Bound.NOTIFICATION: 1, Bound.EACH_NOTIFIED_LINE: lines}
+def _assumed(lines: int) -> int:
+    """The first line goes straight into a list register."""
+    return lines * EMPTY_HANDLER_INSTRUCTIONS + (lines - 1) * LISTING_INSTRUCTIONS
 
 
 def _notification_limits(system: ResolvedSystem) -> Iterator[Limit]:
     for lines in set(Throttling(system.description).lines().values()):
-        limit = allowed(system.board, _notification_terms(lines), entries=2) - lines * EMPTY_HANDLER_INSTRUCTIONS
-        yield Limit(limit, {"heard_doorbells": lines})
+        terms = {Bound.NOTIFICATION: 1, Bound.EACH_NOTIFIED_LINE: lines}
+        yield Limit(allowed(system.board, terms, entries=2) - _assumed(lines), {"heard_doorbells": lines})
 
 
 def _notification_case(lines: int, sized: Bound) -> Case:
-    terms = {bound: count for bound, count in _notification_terms(lines).items() if count}
+    terms = {Bound.NOTIFICATION: 1, Bound.EACH_NOTIFIED_LINE: lines}
     last = {sized: terms.pop(sized)}
     given = _ANY_PARTITION | {"heard_doorbells": lines}
-    return Case(NOTIFICATION, given, terms | last, where(Feature.THROTTLE), beside=lines * EMPTY_HANDLER_INSTRUCTIONS)
+    return Case(NOTIFICATION, given, terms | last, where(Feature.THROTTLE), beside=_assumed(lines))
 
 
 BOUNDS = (
@@ -160,6 +162,5 @@ BOUNDS = (
 CASES = (
     *(case for each in _ALARMS for case in each.cases()),
     _notification_case(1, Bound.NOTIFICATION),
-    _notification_case(2, Bound.NOTIFICATION),
     _notification_case(LARGEST["heard_doorbells"], Bound.EACH_NOTIFIED_LINE),
 )
