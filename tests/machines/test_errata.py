@@ -55,7 +55,7 @@ def misreading(folder):
     for name in ("counter.h", "enter.S"):
         file = kernel / "arch" / name
         file.write_text(re.sub(r"mrs\s+(\w+), cntpct_el0", fault, file.read_text()))
-    return KernelOptions(folder=kernel)
+    return KernelOptions(folder=kernel, check_timing=False)
 
 
 def test_misread_counter_moves_no_slot_of_a_board_that_names_the_erratum(tmp_path):

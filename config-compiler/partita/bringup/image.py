@@ -2,6 +2,7 @@
 
 import struct
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from partita.bringup.description import describe
@@ -33,7 +34,8 @@ def build_image(board: Board, rounds: int, options: KernelOptions | None = None,
         except DescriptionError as refusal:
             raise _unfit(board, f"the image's system does not suit it: {_first_error(refusal).message}") from None
         (work / "settings.h").write_text(settings_header(system, rounds), encoding="utf-8")
-        build_system(system, work / "out", options, verify)
+        # Its run measures the kernel, and nobody could add to its description what a refusal would name.
+        build_system(system, work / "out", replace(options or KernelOptions(), check_timing=False), verify)
         probe, payload = build_probe(find_toolchain(), system, work), (work / "out" / "system.img").read_bytes()
     image = bytearray(probe + payload)
     image[_HEADER] = payload[_HEADER]
