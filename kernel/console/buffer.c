@@ -58,8 +58,9 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 	struct console_buffer *buffer = &partition->output;
 	uint32_t offset = text_offset(buffer->added);
 	const char *text = line->text;
+	uint32_t length = line->length;
 
-	if ((bytes_waiting(buffer) + size_in_ring(entry.length)) >
+	if ((bytes_waiting(buffer) + size_in_ring(length)) >
 	    (CONFIG_CONSOLE_BUFFER_SIZE - ((entry.kind == TEXT_KERNEL_LINE) ? 0U : RESERVED_FOR_KERNEL))) {
 		STORE_RELEASE(&buffer->dropped, buffer->dropped + 1U);
 		return true;
@@ -67,7 +68,7 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 	WCET_LOOP(part_added, 2);
 	WCET_LOOP(burst_copied, (LINE_CAPACITY / MACHINE_COPY_BURST) + 1U);
 	/* In two parts, if it wraps. */
-	for (uint64_t left = entry.length; left != 0U; offset = 0) {
+	for (uint64_t left = length; left != 0U; offset = 0) {
 		uint64_t size = lesser(left, CONFIG_CONSOLE_BUFFER_SIZE - offset);
 
 		WCET_TURN(part_added);
@@ -78,7 +79,7 @@ static bool add(const struct vcpu *vcpu, const struct line *line, struct console
 		left -= size;
 	}
 	*entry_at(partition, buffer->added) = entry;
-	STORE_RELEASE(&buffer->added, buffer->added + size_in_ring(entry.length));
+	STORE_RELEASE(&buffer->added, buffer->added + size_in_ring(length));
 	return true;
 }
 

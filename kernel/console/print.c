@@ -35,6 +35,14 @@ OUT_OF_LINE static void set_timer(const struct vcpu *vcpu)
 	machine_set_timer(lesser(vcpu->core->end, vcpu->alarm));
 }
 
+OUT_OF_LINE static void drop_needless_alarm(struct vcpu *vcpu)
+{
+	if (!vcpu->writer.undrained) {
+		vcpu_set_alarm(vcpu, ALARM_CONSOLE, NEVER);
+		set_timer(vcpu);
+	}
+}
+
 static uint64_t bytes_that_fit(const struct vcpu *vcpu)
 {
 	uint64_t step = config()->step_ticks;
@@ -151,9 +159,6 @@ enum outcome console_print(struct vcpu *vcpu, struct guest_buffer text)
 		readable = stage(vcpu, text, chunks);
 		chunks++;
 	}
-	if (!vcpu->writer.undrained) {
-		vcpu_set_alarm(vcpu, ALARM_CONSOLE, NEVER);
-		set_timer(vcpu);
-	}
+	drop_needless_alarm(vcpu);
 	return vcpu_answer(vcpu, readable ? 0 : PART_E_ADDRESS);
 }

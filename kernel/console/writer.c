@@ -29,7 +29,9 @@ OUT_OF_LINE static bool pass_on(struct vcpu *vcpu, struct console_writer *writer
 	if (!console_pass_on(vcpu, &writer->line, kind, writer->erasable)) {
 		return false;
 	}
-	writer->erasable = 0;
+	if (input_may_be_on()) {
+		writer->erasable = 0;
+	}
 	return true;
 }
 
@@ -55,7 +57,9 @@ static bool add_byte(struct vcpu *vcpu, struct console_writer *writer, uint8_t b
 		return false;
 	}
 	line_add_character(&writer->line, (char)byte);
-	writer->erasable += byte != '\t';
+	if (input_may_be_on()) {
+		writer->erasable += byte != '\t';
+	}
 	return true;
 }
 
@@ -216,11 +220,14 @@ bool console_write_staged(struct vcpu *vcpu)
 
 	WCET_POINT(staged_goes);
 
+	const struct console_writer *writer = writer_of(vcpu);
+	uint8_t begun = writer->sequence_length;
 	uint32_t taken = write_piece(vcpu, bytes, plain);
+	bool has_broken_off = writer->sequence_length != begun;
 
 	partition_unlock(vcpu);
 	staging->next += taken;
-	return taken != 0U;
+	return (taken != 0U) || has_broken_off;
 }
 
 bool console_show_unfinished(struct vcpu *vcpu)

@@ -28,10 +28,15 @@ void functions_allow(uint32_t functions)
 
 void functions_forbid(uint32_t functions)
 {
+	uint64_t left = functions;
+
 	WCET_LOOP_BY(function_forbidden, functions, 0);
-	for (uint32_t left = functions; left != 0U; left &= left - 1U) {
-		WCET_TURN(function_forbidden);
-		pci_forbid_dma(pci_function_at(lowest_member(left)));
+	if (left != 0U) {
+		do {
+			WCET_TURN(function_forbidden);
+			pci_forbid_dma(pci_function_at(lowest_member(left)));
+			left &= left - 1U;
+		} while (left != 0U);
 	}
 }
 

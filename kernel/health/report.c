@@ -10,6 +10,9 @@
 #define CHARACTERS_IN_A_STEP 48U
 #define LONGEST_WORD 20U /* of the three tables below */
 
+_Static_assert(PART_ERROR_MESSAGE_MAX <= (CONFIG_STEPS_FOR_A_MESSAGE * CHARACTERS_IN_A_STEP),
+	       "the tool counts them");
+
 enum stage {
 	STAGE_EVENT,
 	STAGE_PLACE,

@@ -35,7 +35,7 @@ static inline const struct config_plan *config_plan(unsigned index)
  */
 static inline uint64_t config_guard_ticks(void)
 {
-	return (config()->step_ticks + 7U) / 8U;
+	return (config()->step_ticks + (CONFIG_PIECES_IN_A_STEP - 1U)) / CONFIG_PIECES_IN_A_STEP;
 }
 
 #endif

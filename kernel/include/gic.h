@@ -11,8 +11,7 @@
 #define GIC_SGI_COUNT 16U
 #define GIC_FIRST_SPI 32U
 #define GIC_FIRST_SPECIAL 1020U
-#define GIC_MASKING_WAITS_IN_A_STEP 16U /* GICV3_MASKING_INSTRUCTIONS allows for one of them */
-#define GIC_WORDS 32U                   /* in an array with a bit for each INTID */
+#define GIC_WORDS 32U /* in an array with a bit for each INTID */
 
 #define GIC_KICK 0U /* the SGI by which cores alert each other */
 /* What is acknowledged may also say which core sent an SGI. It is handed back whole. */

@@ -2,6 +2,11 @@
 #ifndef INPUT_ABSENT_H
 #define INPUT_ABSENT_H
 
+static inline bool input_may_be_on(void)
+{
+	return false;
+}
+
 static inline bool input_is_on(const struct partition *partition)
 {
 	(void)partition;

@@ -9,6 +9,11 @@
 #include "input/absent.h"
 #else
 
+static inline bool input_may_be_on(void)
+{
+	return true;
+}
+
 static inline bool input_is_on(const struct partition *partition)
 {
 	return partition->config->console == CONFIG_CONSOLE_INTERACTIVE;

@@ -151,7 +151,7 @@ OUT_OF_LINE static void await_masking(const struct vcpu *next, uint64_t tick)
 {
 	const struct core *core = next->core;
 	uint64_t deadline = core_is_dynamic(core)
-				    ? (tick + (config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))
+				    ? (tick + (config()->step_ticks / CONFIG_MASKING_WAITS_IN_A_STEP))
 				    : (tick - next->masking_ticks - config_guard_ticks());
 
 	WCET_POINT(masking_awaited);

@@ -167,7 +167,6 @@ void vgic_write_route(struct vcpu *caller, uint64_t intid, uint8_t written, unsi
 	vgic_open_twin(partition->vcpus[CONFINED(target, count)], virq.bank, offset)
 		->settings[VGIC_ROUTED_HERE] |= virq.set;
 	routing_ask(caller, (unsigned)CONFINED(intid, CONTEXT_INTIDS));
-	vgic_notify_all(caller);
 }
 
 void vgic_enable_groups(struct vcpu *caller, uint64_t control)

@@ -97,6 +97,7 @@ uint64_t vgic_deliverable_in(const struct vcpu *vcpu, const struct vgic_bank *ba
 void vgic_clear_state(struct vgic_bank *bank, enum vgic_state state, uint64_t virqs);
 /* For an SPI. What was written is read back, and is 0 if the partition has no such INTID. */
 uint8_t vgic_read_route(struct vcpu *caller, uint64_t intid);
+/* vgic_notify_all must follow. */
 void vgic_write_route(struct vcpu *caller, uint64_t intid, uint8_t written, unsigned target);
 void vgic_enable_groups(struct vcpu *caller, uint64_t control);
 /* After any change to the target's sets. */

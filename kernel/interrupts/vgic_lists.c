@@ -11,7 +11,6 @@
 #include <gic.h>
 #include <wcet.h>
 
-#define CHANGES_IN_A_STEP 4U
 #define TIMERS 2U
 #define LISTS_IN_A_STEP (GIC_LISTS / 2U) /* where the work may pause */
 #define LAST_LIST (GIC_LISTS - 1U)       /* filled first, as the path in assembly wants the first one free */
@@ -269,7 +268,7 @@ static uint64_t finished_mappings(const struct vgic_bank *bank)
 
 static void renew_direct_entries(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
-	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (bank->changed != 0U); count++) {
+	for (unsigned count = 0; (count < CONFIG_RENEWED_IN_A_STEP) && (bank->changed != 0U); count++) {
 		unsigned virq = vgic_lowest((struct virqs){bank->changed, number});
 		uint64_t bit = BIT(vgic_bit(virq));
 
@@ -285,7 +284,8 @@ static void renew_direct_entries(struct vcpu *vcpu, unsigned number, struct vgic
 
 static void end_mappings(struct vcpu *vcpu, unsigned number, struct vgic_bank *bank)
 {
-	for (unsigned count = 0; (count < CHANGES_IN_A_STEP) && (finished_mappings(bank) != 0U); count++) {
+	for (unsigned count = 0; (count < CONFIG_RENEWED_IN_A_STEP) && (finished_mappings(bank) != 0U);
+	     count++) {
 		unsigned virq = vgic_lowest((struct virqs){finished_mappings(bank), number});
 
 		WCET_POINT(mapping_ended);

@@ -128,7 +128,11 @@ static void write_vcpu_sets(struct vcpu *caller, uint64_t offset, unsigned size,
 			change_senders(&caller->vgic, byte, vcpus);
 		}
 	}
-	vgic_expect_update(caller);
+	if (is_targets(offset)) {
+		vgic_notify_all(caller);
+	} else {
+		vgic_expect_update(caller);
+	}
 }
 
 static uint64_t sgi_targets(const struct vcpu *caller, uint32_t sgir)

@@ -60,6 +60,7 @@ void vgic_write_distributor(struct vcpu *caller, uint64_t offset, unsigned size,
 	} else if (is_route(offset, size)) {
 		vgic_write_route(caller, routed_intid(offset), affinity,
 				 (affinity < vcpu_count_of(caller->partition)) ? affinity : 0U);
+		vgic_notify_all(caller);
 	} else {
 		vgic_write_array(caller, shared_frame, offset, size, (uint32_t)value);
 	}

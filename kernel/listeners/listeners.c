@@ -3,8 +3,6 @@
 #include "throttle/throttle.h"
 #include <wcet.h>
 
-#define LISTENERS_IN_A_STEP 6U
-
 OUT_OF_LINE void port_notify_listeners(struct vcpu *caller, struct config_table listeners)
 {
 	const struct config_listener *each = config_records(listeners);
@@ -13,10 +11,10 @@ OUT_OF_LINE void port_notify_listeners(struct vcpu *caller, struct config_table 
 	for (uint32_t index = 0; index < listeners.count; index++) {
 		struct vcpu *listener = (void *)machine_mapped(each[index].vcpu);
 
-		if (index == LISTENERS_IN_A_STEP) {
+		if (index == CONFIG_LISTENERS_IN_A_STEP) {
 			caller->untold.listeners = (struct config_table){
-				.offset = listeners.offset + (LISTENERS_IN_A_STEP * sizeof(*each)),
-				.count = listeners.count - LISTENERS_IN_A_STEP};
+				.offset = listeners.offset + (CONFIG_LISTENERS_IN_A_STEP * sizeof(*each)),
+				.count = listeners.count - CONFIG_LISTENERS_IN_A_STEP};
 			work_add(caller, WORK(PUBLISH));
 			return;
 		}

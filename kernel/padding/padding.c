@@ -6,15 +6,14 @@
 #define MOST_RETRIES (2U * CONFIG_CONSOLE_BUFFER_SIZE / BYTES_IN_A_RETRY)
 
 /* The time in which a text goes into the ring: a part of a step, and more for each byte. */
-#define EMPTY_TEXTS_IN_A_STEP 6U
-#define BYTES_COPIED_IN_A_STEP 4096U
+_Static_assert(LINE_TEXT_MAX <= CONFIG_PADDED_TEXT_MAX, "a step has room for that wait");
 
 uint64_t padding_end_of_text(uint32_t length)
 {
 	uint64_t step = config()->step_ticks;
 
-	return machine_counter() + 1U + (step / EMPTY_TEXTS_IN_A_STEP) +
-	       (step * length / BYTES_COPIED_IN_A_STEP);
+	return machine_counter() + 1U + (step / CONFIG_EMPTY_TEXTS_IN_A_STEP) +
+	       (step * length / CONFIG_PADDED_BYTES_IN_A_STEP);
 }
 
 void padding_owe(struct vcpu *vcpu, uint32_t size, uint32_t sent_in_a_step)

@@ -3,8 +3,6 @@
 #include "object/partition.h"
 #include "partitions/partitions.h"
 
-#define CLEARED_IN_A_STEP 16384
-#define COPIED_IN_A_STEP 3072
 #define CLEANED_IN_A_STEP 8192
 
 void loader_begin(struct vcpu *vcpu, uint32_t item)
@@ -51,7 +49,7 @@ static enum outcome load_more(struct vcpu *vcpu, uint64_t most_cleared, uint64_t
 enum outcome loader_load_step(struct vcpu *vcpu)
 {
 	if (vcpu->loader.done < vcpu->ram_size) {
-		bool goes_on = load_more(vcpu, CLEARED_IN_A_STEP, COPIED_IN_A_STEP) == REPEAT;
+		bool goes_on = load_more(vcpu, CONFIG_CLEARED_IN_A_STEP, CONFIG_COPIED_IN_A_STEP) == REPEAT;
 
 		/* Damage is raised in a step of its own. */
 		return (goes_on || vcpu->partition->needs_loading) ? REPEAT : DONE;

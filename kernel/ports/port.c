@@ -101,14 +101,16 @@ OUT_OF_LINE static enum port_answer fail(struct vcpu *vcpu, int64_t error)
 	return answer(vcpu, error);
 }
 
+IN_LINE static enum port_answer give_way_at_once(struct vcpu *vcpu)
+{
+	call_begin(vcpu, (uint32_t)vcpu->context.guest.x[0]);
+	return PORT_PAUSED;
+}
+
 /* Nothing has been published or consumed. Once resumed it goes the long way, which keeps its progress. */
 OUT_OF_LINE static enum port_answer decline(struct vcpu *vcpu)
 {
-	if (!call_must_give_way(vcpu)) {
-		return PORT_DECLINED;
-	}
-	call_begin(vcpu, (uint32_t)vcpu->context.guest.x[0]);
-	return PORT_PAUSED;
+	return call_must_give_way(vcpu) ? give_way_at_once(vcpu) : PORT_DECLINED;
 }
 
 /* It takes the call's arguments from the saved registers, so that the usual way need not keep them. */
@@ -145,7 +147,9 @@ static enum port_answer put_at_once(struct vcpu *vcpu, const struct config_port 
 		return decline(vcpu);
 	}
 	if (UNLIKELY(LISTENER_COUNT(buffer) != 0U)) {
-		return publish_to_listeners(vcpu);
+		WCET_ONLY_IF(listeners);
+		/* The copy has used up the piece. */
+		return call_must_give_way(vcpu) ? give_way_at_once(vcpu) : publish_to_listeners(vcpu);
 	}
 	buffer_publish_quietly(kind, turn, size);
 	return answer(vcpu, 0);

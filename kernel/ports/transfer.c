@@ -8,8 +8,6 @@
 #include <speculation.h>
 #include <wcet.h>
 
-#define BUFFERS_PUBLISHED_IN_A_STEP 6U
-
 /* The port's own, which this call overtakes anyway, or else a free one, or else each in its turn. */
 static struct transfer *choose(struct transfers *transfers, const struct config_port *port)
 {
@@ -101,9 +99,8 @@ enum outcome transfer_publish_step(struct vcpu *vcpu)
 		return DONE;
 	}
 	WCET_POINT(publishes_more);
-	WCET_LOOP(buffer_published, BUFFERS_PUBLISHED_IN_A_STEP);
-	for (unsigned count = 0; (count < BUFFERS_PUBLISHED_IN_A_STEP) && has_unpublished(transfer);
-	     count++) {
+	WCET_LOOP(buffer_published, CONFIG_PUBLISHED_IN_A_STEP);
+	for (unsigned count = 0; (count < CONFIG_PUBLISHED_IN_A_STEP) && has_unpublished(transfer); count++) {
 		WCET_TURN(buffer_published);
 		publish_next(vcpu, transfer);
 	}

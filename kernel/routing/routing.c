@@ -147,7 +147,7 @@ static bool take_away(struct vcpu *from, unsigned intid, const struct core *to)
 		return false;
 	}
 	gic_mask_one(intid);
-	if (!gic_await_masking(machine_counter() + (config()->step_ticks / GIC_MASKING_WAITS_IN_A_STEP))) {
+	if (!gic_await_masking(machine_counter() + (config()->step_ticks / CONFIG_MASKING_WAITS_IN_A_STEP))) {
 		return false;
 	}
 	gic_spis_remove(&from->held, intid);

@@ -13,6 +13,7 @@ _ALWAYS = {
     Bound.UPDATE,
     Bound.TRAP,
     Bound.CONSOLE_ALARM,
+    Bound.CONSOLE_PIECE,
 }
 
 
@@ -44,6 +45,7 @@ def bounds_in_use(system: ResolvedSystem) -> list[Bound]:
         (Bound.ERRATUM,): bool(board.defence and board.defence.errata),
         (Bound.NOTIFICATION, Bound.EACH_NOTIFIED_LINE): throttled,
         (Bound.DECODING,): Feature.DECODING in system.profile.features,
+        (Bound.SPLIT_UPDATE,): Feature.BANKS in system.profile.features,
         (Bound.HEALTH_EVENT,): bool(actions & {Action.IGNORE, Action.PROPAGATE}),
         (Bound.EACH_DESTINATION,): any(len(each.buffers) > 1 for each in system.channels),
         (Bound.EACH_LISTENER,): listens,

@@ -16,6 +16,7 @@ from partita.analysis.intervals import intervals, longest_of
 from partita.analysis.needs_across import handovers
 from partita.analysis.slots import Slots
 from partita.analysis.supply import Regime
+from partita.layout.constants import CLEARED_IN_A_STEP, COPIED_IN_A_STEP
 from partita.model.system import Channel, ChannelEnd, Partition, PortKind, VcpuName
 
 
@@ -87,8 +88,8 @@ def _crossing(frames: Frames, partition: Partition, number: int, slots: dict[str
         interval_course=longest.course,
         spread=max((each.spread for each in handed if each.spread is not None), default=None),
         least_work=min((each.job.work.effective for each in handed if each.job), default=None),
-        clearing=_time_for(recovery.restart_steps(partition, recovery.CLEARED_IN_A_STEP), supplies) + draining,
-        restart=_time_for(recovery.restart_steps(partition, recovery.COPIED_IN_A_STEP), supplies) + draining,
+        clearing=_time_for(recovery.restart_steps(partition, CLEARED_IN_A_STEP), supplies) + draining,
+        restart=_time_for(recovery.restart_steps(partition, COPIED_IN_A_STEP), supplies) + draining,
         to_new_plan=_time_for(recovery.steps_to_a_health_action(frames.system.board), supplies),
     )
 

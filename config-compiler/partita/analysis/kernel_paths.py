@@ -7,7 +7,14 @@ have begun, every alarm that its description allows, and the delivery.
 from dataclasses import dataclass, field
 
 from partita.analysis.recovery import STEPS_AFTER_DRAINING, steps_after_draining
-from partita.layout.constants import Action, Direction, ResourceKind
+from partita.layout.constants import (
+    LISTENERS_IN_A_STEP,
+    PUBLISHED_IN_A_STEP,
+    RENEWED_IN_A_STEP,
+    Action,
+    Direction,
+    ResourceKind,
+)
 from partita.layout.costs import Bound
 from partita.model.board import GicV2
 from partita.model.profile import Feature
@@ -17,8 +24,8 @@ from partita.resolve.prices import length_of
 from partita.resolve.system import Port, ResolvedPartition, ResolvedSystem
 from partita.resolve.timing import defence_instructions, first_tick_from
 
-PUBLISHED_IN_A_STEP = 6
-"""Destinations, as in the kernel."""
+FURTHER_STEPS_WITH_BANKS = 6
+"""Of an update: each bank of the four list registers, and that of the news, is settled apart, and filling is slower."""
 
 STEPS_TO_TELL_SIBLINGS = 2
 """Of a store to the GIC, and of what they must take over."""
@@ -65,17 +72,21 @@ class KernelPaths:
 
     @property
     def printing(self) -> int:
-        return max(self._call, self.piece + self._padding) + self._console_alarm + self._alarms + self._delivery
+        printing = max(self.piece + self._padding, self._entry + self.length(Bound.CONSOLE_PIECE))
+        return max(self._call, printing) + self._console_alarm + self._alarms + self._delivery
 
     @property
     def anything(self) -> int:
-        """A trap leaves an update of the list registers. A maintenance interrupt and the delivery each need another."""
+        """A trap leaves an update of the list registers. A maintenance interrupt and the delivery each need another.
+
+        Renewing the timers' entries, and counting the ends of unlisted interrupts, come before those and take one more.
+        """
         trap = self._entry + self.length(Bound.TRAP) + self._padding + self._renewal
         if self._decodes:
-            trap += self.length(Bound.DECODING) + self.length(Bound.TRAP)
+            trap += self.length(Bound.DECODING) + 2 * self.length(Bound.STEP)
         health = self.length(Bound.HEALTH_EVENT) + self._padding if self.goes_on_after_events else 0
         strays = self._steps_of_a_look * self.length(Bound.STEP) if self._watches_dma else 0
-        updates = 3 * self.length(Bound.UPDATE)
+        updates = 4 * self.update
         return max(self._call, trap) + health + strays + self._console_alarm + self._alarms + updates + self._delivery
 
     @property
@@ -90,7 +101,14 @@ class KernelPaths:
 
     @property
     def notification(self) -> int:
-        return self._collecting + self.length(Bound.UPDATE)
+        return self._collecting + self.update
+
+    @property
+    def update(self) -> int:
+        """Of the list registers."""
+        split = self.length(Bound.SPLIT_UPDATE) if Feature.BANKS in self.system.profile.features else 0
+        further = min(self.partition.further_banks + 1, FURTHER_STEPS_WITH_BANKS) if self.partition.further_banks else 0
+        return self.length(Bound.UPDATE) + split + further * self.length(Bound.STEP)
 
     @property
     def _entry(self) -> int:
@@ -128,7 +146,7 @@ class KernelPaths:
 
     @property
     def _decodes(self) -> bool:
-        """If so, one trap can be a pair of accesses. Both come before the update."""
+        """If so, one trap can be a pair of accesses. Each is a step, and both come before the update."""
         return Feature.DECODING in self.system.profile.features
 
     @property
@@ -139,7 +157,8 @@ class KernelPaths:
         if len(self.partition.vcpus) > 1:
             moved = (4 if isinstance(self.system.board.gic, GicV2) else 1) * (2 if self._decodes else 1)
             steps += STEPS_TO_TELL_SIBLINGS + min(lines, moved)
-        return lines * self.length(Bound.EACH_RENEWAL) + steps * self.length(Bound.STEP)
+        renewed = -(-lines // RENEWED_IN_A_STEP) * RENEWED_IN_A_STEP
+        return renewed * self.length(Bound.EACH_RENEWAL) + steps * self.length(Bound.STEP)
 
     @property
     def _alarm(self) -> int:
@@ -180,17 +199,18 @@ class KernelPaths:
         if self.partition.companion:  # Its run for an access may be followed at once by one for a wake-up.
             total += 2 * (self._alarm + self._entry + self.length(Bound.TRAP))
         if self.number == 0 and self.partition.description.console is Console.INTERACTIVE:
-            total += whole_step + self._console_alarm
+            total += 2 * whole_step + self._console_alarm  # It shows a prompt, and then takes what is typed.
         return total
 
     def _publication(self, port: Port) -> int:
         """What a send has to finish beyond a piece, once its first destination has the message."""
         buffers = [port.channel.buffers[index] for index in port.buffers]
         further = max(len(buffers) - 1, 0)
-        steps = -(-further // PUBLISHED_IN_A_STEP)
+        standbys = max((len(each.listeners) - 1 for each in buffers), default=0)
+        steps = -(-further // PUBLISHED_IN_A_STEP) + max(standbys, 0) // LISTENERS_IN_A_STEP
         listeners = sum(len(each.listeners) for each in buffers)
         return (
-            steps * self.length(Bound.PIECE)
+            steps * 2 * self.length(Bound.PIECE)
             + further * self.length(Bound.EACH_DESTINATION)
             + listeners * self.length(Bound.EACH_LISTENER)
         )

@@ -5,20 +5,13 @@ from dataclasses import dataclass
 
 from partita.analysis.slots import Slots
 from partita.analysis.supply import Regime
-from partita.layout.constants import BANK_SIZE, MAX_SEGMENTS
+from partita.layout.constants import BANK_SIZE, CLEARED_IN_A_STEP, COPIED_IN_A_STEP, MAX_SEGMENTS, RENEWED_IN_A_STEP
 from partita.model.board import Board
 from partita.model.system import Partition
 from partita.resolve import guest
 from partita.resolve.banks import device_intids
 from partita.resolve.system import ResolvedPartition
 from partita.resolve.timing import first_tick_from
-
-CLEARED_IN_A_STEP = 16384
-COPIED_IN_A_STEP = 3072
-"""Both in bytes, as in the kernel's loader. What it copies, it checks in the same step."""
-
-FORGOTTEN_IN_A_STEP = 4
-"""Interrupts whose direct entries the kernel renews."""
 
 STEPS_AROUND_A_LOAD = 6
 """To hear of the restart, enter the plan, hear of that, reset the partition, start its vCPU and set its interrupts."""
@@ -66,6 +59,7 @@ def restart_steps(partition: Partition, bytes_in_a_step: int) -> int:
     """Each segment of the image, and the gap before it, may end in a part of a step."""
     load = -(-partition.total_memory // bytes_in_a_step) + 2 * MAX_SEGMENTS
     around = STEPS_AROUND_A_LOAD + (partition.companion is not None)  # It is entered in a step of its own.
+    around += drain_ticks(partition, 1) is not None  # So are its devices told to be idle.
     return load + around + STEPS_FOR_EACH_SIBLING * (partition.vcpus - 1) + _interrupt_steps(partition)
 
 
@@ -76,7 +70,7 @@ def _interrupt_steps(partition: Partition) -> int:
         return 0
     banks = len({intid // BANK_SIZE for intid in intids})
     moves = 2 + len(intids) if partition.vcpus > 1 else 0
-    return 1 + 3 * banks + moves + -(-len(intids) // FORGOTTEN_IN_A_STEP)
+    return 1 + 3 * banks + moves + -(-len(intids) // RENEWED_IN_A_STEP)
 
 
 def drain_ticks(partition: Partition, frequency: int) -> int | None:

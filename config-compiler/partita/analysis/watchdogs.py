@@ -11,12 +11,12 @@ from itertools import pairwise
 from partita.analysis.changes import Course, joined
 from partita.analysis.frames import Frames
 from partita.analysis.intervals import intervals, longest_of
+from partita.layout.constants import PIECES_IN_A_STEP
 from partita.model.system import Action, EntryAction, Loading, Partition, System
 from partita.resolve.admission import analyse, overheads_of
 from partita.resolve.system import Timing
 from partita.resolve.timing import first_tick_from, resolve_timing
 
-_GUARD_TIMES_IN_A_STEP = 8
 """As in the kernel, which takes a kick until a slot's guard time."""
 
 
@@ -59,7 +59,7 @@ def watches(frames: Frames) -> Iterator[Watch]:
 
 
 def guard_ticks(timing: Timing) -> int:
-    return -(-timing.step_ticks // _GUARD_TIMES_IN_A_STEP)
+    return -(-timing.step_ticks // PIECES_IN_A_STEP)
 
 
 def _between_jobs_outside(system: System, partition: Partition, timing: Timing) -> Gap | None:

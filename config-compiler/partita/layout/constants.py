@@ -71,6 +71,21 @@ QUEUE_ENTRY_HEADER_SIZE = 16
 
 SEGMENT_ALIGNMENT = 64
 
+# How much a step does. The analysis of the kernel holds each to the step's bound.
+CLEARED_IN_A_STEP = 16384  # bytes of RAM
+COPIED_IN_A_STEP = 3072  # bytes of an image, which the same step checks
+RENEWED_IN_A_STEP = 4  # interrupts' direct entries
+PUBLISHED_IN_A_STEP = 6  # destinations of a sample
+LISTENERS_IN_A_STEP = 6  # standbys of a queue
+STEPS_FOR_A_MESSAGE = 3  # of a health line
+
+# The kernel takes these times as parts of step_ticks.
+PIECES_IN_A_STEP = 8  # the guard time
+MASKING_WAITS_IN_A_STEP = 16  # for the GIC
+EMPTY_TEXTS_IN_A_STEP = 6  # to pad the passing on of a line,
+PADDED_BYTES_IN_A_STEP = 4096  # and for each of its bytes,
+PADDED_TEXT_MAX = 1000  # which are no more than this
+
 STEPS_PUT_OFF = 4  # The most that a restart on a dynamically scheduled core falls behind, for others' timers.
 
 # With a hardware watchdog, the boot feeds it after so much of a partition's RAM.

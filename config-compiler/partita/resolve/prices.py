@@ -8,15 +8,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
+from partita.layout.constants import MASKING_WAITS_IN_A_STEP, PIECES_IN_A_STEP
 from partita.layout.costs import SHIPPED, Bound, Counts
 from partita.model.board import Board
 from partita.model.kernel_speed import Prices
 from partita.model.quantities import Duration
-
-PIECES_IN_A_STEP = 8
-"""The kernel's guard time is this part of `step_ticks`."""
-
-MASKING_WAITS_IN_A_STEP = 16
 
 _PARTS_OF_A_STEP = {Bound.GICV3_MASKING: MASKING_WAITS_IN_A_STEP, Bound.CHOICE: 10}
 """The kernel takes these from `step_ticks` too: its wait for the GIC, and what it gives back to a preempted vCPU."""

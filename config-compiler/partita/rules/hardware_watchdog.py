@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from partita.analysis.recovery import COPIED_IN_A_STEP
 from partita.diagnostics import Diagnostic, error
 from partita.explanations import stage_rule
-from partita.layout.constants import LOADED_BETWEEN_FEEDS
+from partita.layout.constants import COPIED_IN_A_STEP, LOADED_BETWEEN_FEEDS
 from partita.layout.costs import Bound
 from partita.model.hardware_watchdog import longest_timeout
 from partita.model.quantities import NANOSECONDS_PER_SECOND, Duration

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from partita.analysis.recovery import CLEARED_IN_A_STEP
 from partita.diagnostics import Diagnostic, warning
+from partita.layout.constants import CLEARED_IN_A_STEP
 from partita.layout.costs import Bound
 from partita.model.quantities import NANOSECONDS_PER_SECOND, Duration, format_size
 from partita.model.system import Action, Plan, System

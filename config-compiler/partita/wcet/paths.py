@@ -29,7 +29,8 @@ class Leg:
     start: Collection[str] = ()
     """In every context. Without any, it goes on from just where the leg before has ended."""
     after: Collection[str] = ()
-    """If there are any, it starts only where one of these has been passed since the dispatcher last looked."""
+    """If there are any, it starts only where one of these has been passed since the dispatcher last looked,
+    and nothing since that it avoids, other than a start."""
     to: Collection[str]
     avoid: Collection[str] = ()
     limits: Mapping[str, int] = field(default_factory=dict)

@@ -64,7 +64,7 @@ def _starts(graph: Graph, leg: Leg) -> list[int]:
     starts = _nodes_at(graph, leg.start)
     if not leg.after:
         return starts
-    looks = set(_nodes_at(graph, ["dispatch_look"]))
+    looks = set(_nodes_at(graph, {"dispatch_look", *leg.avoid} - set(leg.start)))
     later = reached(_nodes_at(graph, leg.after), lambda node: () if node in looks else graph.successors[node])
     return [node for node in starts if node in later]
 

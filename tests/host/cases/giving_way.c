@@ -359,13 +359,7 @@ TEST(a_line_that_is_split_comes_out_the_same_wherever_the_call_gives_way, loopba
 						      strlen(endings[index][0]), 0);
 
 			CHECK(interrupt_at(look, &call));
-			/* A broken sequence gives way once by itself, behind its stand-in. */
-			if (!guest_try_again(call.x)) {
-				CHECK_EQUAL(index, 3);
-				memcpy(call.x, A->context.guest.x, sizeof(call.x));
-				CHECK(guest_try_again(call.x));
-			}
-			CHECK_EQUAL(A->context.guest.x[0], 0);
+			CHECK_EQUAL(resume(&call), 0);
 			CHECK(printed_since(before, expected));
 		}
 	}

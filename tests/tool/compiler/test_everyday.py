@@ -1,13 +1,11 @@
 """What an integrator meets when editing a working system."""
 
-import re
 from pathlib import Path
 
 import pytest
 from support.building import SELF_CONTAINED_EXAMPLES
 
-from partita import pipeline, resources
-from partita.analysis.recovery import CLEARED_IN_A_STEP
+from partita import pipeline
 from partita.diagnostics import DescriptionError, Severity
 from partita.rules.manual import all_explanations
 from tool.compiler.descriptions import BOARD, edited, saved, summary
@@ -85,8 +83,3 @@ def test_memory_errors_come_in_the_same_run_as_the_others(tmp_path):
 def test_warning_is_kept_beside_a_memory_error(tmp_path):
     text = edited(FLIGHT, PAYLOAD, 'memory="2GiB"', "<Grant", '<Grant right="halt-system"/><Grant')
     assert summary(findings(tmp_path, text)) == [("out-of-memory", 12), ("duplicate-grant", 19)]
-
-
-def test_restart_estimate_uses_the_kernels_step():
-    loader = (resources.KERNEL / "partitions" / "loader.c").read_text()
-    assert int(re.search(r"#define CLEARED_IN_A_STEP (\d+)", loader)[1]) == CLEARED_IN_A_STEP

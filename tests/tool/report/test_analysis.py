@@ -104,10 +104,8 @@ def define(file, name):
 
 
 def test_step_counts_follow_the_kernel():
-    assert define("partitions/loader.c", "COPIED_IN_A_STEP") == recovery.COPIED_IN_A_STEP
-    assert define("partitions/loader.c", "CLEARED_IN_A_STEP") == recovery.CLEARED_IN_A_STEP
     message = define("../abi/partita/abi.h", "PART_ERROR_MESSAGE_MAX")
-    writing = 3 + -(-message // define("health/report.c", "CHARACTERS_IN_A_STEP"))
+    writing = 4 + -(-message // define("health/report.c", "CHARACTERS_IN_A_STEP"))
     lines = define("lib/line.h", "LINE_TEXT_MAX") + 48, message + 256
     feeding = sum(-(-length // define("console/buffer.h", "CONSOLE_BYTES_SENT_IN_A_STEP")) + 1 for length in lines)
     assert 3 + writing + feeding <= recovery.STEPS_TO_A_HEALTH_ACTION

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
+from partita.layout.constants import MASKING_WAITS_IN_A_STEP
 from partita.layout.costs import SHIPPED, Bound
 from partita.model.profile import Feature
 from partita.model.system import Core, Scheduler, System
 from partita.resolve.cores import charged_instructions, choice_instructions, partitions_on
-from partita.resolve.prices import MASKING_WAITS_IN_A_STEP, length_of
+from partita.resolve.prices import length_of
 from partita.resolve.system import ResolvedSystem
 from partita.resolve.timing import device_words
 from partita.wcet.bound import Budget, Limit
