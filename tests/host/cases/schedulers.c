@@ -288,5 +288,5 @@ TEST(a_gic_that_is_slow_to_mask_delays_a_wake_up_by_a_part_of_a_step, priority)
 
 	mock_gic.busy_until = NEVER;
 	guest_await(A);
-	CHECK(mock.now == due + STEP / GIC_MASKING_WAITS_IN_A_STEP && B->context.late_entries == 1);
+	CHECK(mock.now == due + STEP / CONFIG_MASKING_WAITS_IN_A_STEP && B->context.late_entries == 1);
 }
