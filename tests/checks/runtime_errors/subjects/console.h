@@ -122,7 +122,6 @@ uint8_t *MODEL_OF(machine_mapped, console_buffer)(uint64_t offset)
 CONTRACT(add)
 {
 	A_LINE(line);
-	REQUIRES(entry.length <= LINE_CAPACITY);
 	CALL;
 }
 
@@ -281,5 +280,5 @@ CONTRACT(padding_owe)
 	CALL;
 }
 
-FAULT(padding_end_of_text, "step / 6", "6 / length");
+FAULT(padding_end_of_text, "step * length", "step / length");
 #endif

@@ -32,20 +32,20 @@ LOOP(start_drain_time, 1)
 
 #if BOARD_HAS_PCI
 
-#define TAKES_FUNCTIONS(function)                   \
-	CONTRACT(function)                          \
-	{                                           \
-		REQUIRES(ARE_FUNCTIONS(functions)); \
-		CALL;                               \
-	}                                           \
-	LOOP(function, 1)                           \
-	{                                           \
-		HOLDS(ARE_FUNCTIONS(left));         \
+#define TAKES_FUNCTIONS(function, least)                     \
+	CONTRACT(function)                                   \
+	{                                                    \
+		REQUIRES(ARE_FUNCTIONS(functions));          \
+		CALL;                                        \
+	}                                                    \
+	LOOP(function, 1)                                    \
+	{                                                    \
+		HOLDS(left >= least && ARE_FUNCTIONS(left)); \
 	}
 
-TAKES_FUNCTIONS(functions_allow)
-TAKES_FUNCTIONS(functions_forbid)
-TAKES_FUNCTIONS(functions_quiesce)
+TAKES_FUNCTIONS(functions_allow, 0)
+TAKES_FUNCTIONS(functions_forbid, 1)
+TAKES_FUNCTIONS(functions_quiesce, 0)
 APART(functions_init);
 
 ALWAYS(variable, number_of_stream)

@@ -238,6 +238,19 @@ LOOP(vgic_shut_down, 1)
 {
 }
 
+CONTRACT(reset_bank)
+{
+	REQUIRES(number <= FURTHER(vcpu));
+	if (PROVING && number == 0) {
+		ARBITRARY(vcpu->vgic.first.settings[VGIC_ROUTED_HERE]);
+	}
+	CALL;
+	ENSURES(number != 0 || vcpu->vgic.first.states[VGIC_PENDING] == 0);
+#if PROFILE_HAS_BANKS
+	ENSURES(vcpu->banks.marked != 0);
+#endif
+}
+
 LOOP(vgic_reset, 1)
 {
 }
