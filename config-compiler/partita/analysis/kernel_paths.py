@@ -35,6 +35,14 @@ def device_lines(partition: Partition) -> int:
     return len({line.intid for each in partition.devices if each.hardware for line in each.hardware.interrupts})
 
 
+def update_length(system: ResolvedSystem, partition: ResolvedPartition) -> int:
+    """Of a whole update of the list registers."""
+    board, banks = system.board, partition.further_banks
+    split = length_of(board, Bound.SPLIT_UPDATE) if Feature.BANKS in system.profile.features else 0
+    further = min(banks + 2, FURTHER_STEPS_WITH_BANKS) if banks else 0
+    return length_of(board, Bound.UPDATE) + split + further * length_of(board, Bound.STEP)
+
+
 @dataclass(frozen=True)
 class KernelPaths:
     system: ResolvedSystem
@@ -105,10 +113,7 @@ class KernelPaths:
 
     @property
     def update(self) -> int:
-        """Of the list registers."""
-        split = self.length(Bound.SPLIT_UPDATE) if Feature.BANKS in self.system.profile.features else 0
-        further = min(self.partition.further_banks + 1, FURTHER_STEPS_WITH_BANKS) if self.partition.further_banks else 0
-        return self.length(Bound.UPDATE) + split + further * self.length(Bound.STEP)
+        return update_length(self.system, self.partition)
 
     @property
     def _entry(self) -> int:

@@ -17,13 +17,13 @@ from partita.analysis.concurrency import companions
 from partita.analysis.dma import unprotected_devices
 from partita.analysis.interrupts import interrupt_latencies
 from partita.analysis.io_load import io_loads
+from partita.analysis.kernel_paths import update_length
 from partita.analysis.latency import latencies
 from partita.analysis.needs import standings
 from partita.analysis.supply import regimes_of, shares_of, slowed_shares
 from partita.diagnostics import Diagnostic
 from partita.flows import causes_of
 from partita.layout.constants import FORMAT_VERSION, STEPS_PUT_OFF, ResourceKind, word
-from partita.layout.costs import Bound
 from partita.model.quantities import format_frequency, format_percentage, format_size
 from partita.report import flow_graph, timelines, wording
 from partita.report.inputs import Input, shown_path
@@ -33,7 +33,7 @@ from partita.resolve import guest
 from partita.resolve.contexts import contexts_of
 from partita.resolve.hardware_watchdog import resolve_watchdog
 from partita.resolve.pci import owned_functions
-from partita.resolve.prices import length_in_words, length_of
+from partita.resolve.prices import length_in_words
 from partita.resolve.system import ResolvedSystem
 from partita.resolve.timing import (
     defence_instructions,
@@ -125,7 +125,8 @@ def _time(system: ResolvedSystem) -> dict[str, object]:
     frequency = system.description.counter_frequency
     drains = {each.name: recovery.drain_ticks(each.description, frequency) for each in system.partitions}
     found = [each for regime in regimes for each in latencies(system.description, regime)]
-    other_interrupt = length_of(system.board, Bound.UPDATE) + defence_instructions(system.board)
+    update = max(update_length(system, each) for each in system.partitions)
+    other_interrupt = update + defence_instructions(system.board)
     return {
         "lane_width": timelines.WIDTH,
         "timelines": [timelines.timeline_of(regime.plan, regime) for regime in regimes if regime.plan],

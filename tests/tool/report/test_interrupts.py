@@ -5,7 +5,7 @@ from support import ROOT, element, on, partition, plan, system, write_system
 
 from partita.analysis.interrupts import interrupt_latencies
 from partita.analysis.supply import regimes_of
-from partita.layout.costs import DECODING_INSTRUCTIONS, TRAP_INSTRUCTIONS
+from partita.layout.costs import DECODING_INSTRUCTIONS, SPLIT_UPDATE_INSTRUCTIONS, STEP_INSTRUCTIONS
 from partita.pipeline import read_and_check
 from partita.resolve import resolve
 from tool.report.pages import page_of, rows, text
@@ -31,7 +31,7 @@ def test_page_and_contract_give_each_figure_with_its_assumptions(tmp_path):
     microseconds = [f"{getattr(found, each) * 16 / 1000:g}us" for each in FIGURES]
     (row,) = (each for each in rows(page, "interrupts") if each[0] == "a")
     assert row[1:5] == microseconds
-    assert row[5].startswith("3.0")
+    assert float(row[5].removesuffix("ms")) == pytest.approx(max(found.any_instant.values()) * 16e-6, abs=1e-4)
     assert row[6] == ""
     assert "set back three times" in text(page.get_element_by_id("interrupts"))
     assert f"at most {microseconds[0]} in calls" in text(page.get_element_by_id("contract-a"))
@@ -48,9 +48,9 @@ def test_manual_has_the_figures_of_a_plain_partition(tmp_path):
     ("own", "others", "moved"),
     [
         ({}, sampling({}), set()),
-        ({}, sampling({"interrupt": "true"}), {"in_calls", "printing"}),
-        ({}, sampling(*[{}] * 30), {"in_calls", "printing", "anything"}),
-        ({}, '<Doorbell name="d" from="a" to="b"/>', {"in_calls", "printing"}),
+        ({}, sampling({"interrupt": "true"}), {"in_calls"}),
+        ({}, sampling(*[{}] * 60), {"in_calls", "printing", "anything"}),
+        ({}, '<Doorbell name="d" from="a" to="b"/>', {"in_calls"}),
         ({}, '<Doorbell name="d" from="a" to="b" minInterval="1ms"/>', set(FIGURES)),
         ({}, '<Doorbell name="d" from="b" to="a" minInterval="1ms"/>', set()),
         ({}, on("deadline-miss", "warm-restart"), set()),
@@ -68,12 +68,13 @@ def test_partition_pays_only_for_what_it_has(tmp_path, own, others, moved):
     assert all(getattr(found, each) > getattr(plain, each) for each in moved)
 
 
-def test_a_larger_profile_adds_only_the_second_half_of_a_pair(tmp_path):
+def test_a_larger_profile_adds_only_decoding_and_the_steps_of_its_updates(tmp_path):
     small, large = (
         latency_of(tmp_path, partition("a"), partition("b"), profile=each) for each in ("minimal", "development")
     )
     added = {each: getattr(large, each) - getattr(small, each) for each in FIGURES}
-    assert added == dict.fromkeys(FIGURES, 0) | {"anything": DECODING_INSTRUCTIONS + TRAP_INSTRUCTIONS}
+    decoding = DECODING_INSTRUCTIONS + 2 * STEP_INSTRUCTIONS
+    assert added == dict.fromkeys(FIGURES, 0) | {"anything": decoding + 4 * SPLIT_UPDATE_INSTRUCTIONS}
 
 
 def test_each_plan_that_gives_it_slots_has_a_figure_from_any_instant(tmp_path):
