@@ -12,6 +12,7 @@ from partita.layout.costs import Counts
 from partita.wcet.errors import UnboundedError
 from partita.wcet.image import Kind, Mark
 from partita.wcet.instructions import Code, Instruction
+from partita.wcet.operands import number as target
 
 _COUNT_BITS = 32
 _LONGEST_SPIN = 16
@@ -43,6 +44,10 @@ class Marker:
         self._before = [0, *accumulate(map(self._counts, range(len(self._instructions))))]
         self.vectors = {(at - self._start) // 4: number for number in range(_VECTORS) for at in image.vectors(number)}
         self._case_skips = {place.address: place.skipped for place in image.cases.values()}
+        # Whether a branch over nothing but marks was taken does not show. It counts as taken.
+        self._skips_to_next = {
+            at + 4: count for at, count in image.skips.items() if target(code[at].operands[-1]) == at + 4
+        }
         self._in_run, self._segment = cache(self._in_run), cache(self._segment)
 
     def _counts(self, number):
@@ -91,7 +96,8 @@ class Marker:
         found = [(Mark(start, Kind.POINT, name), 0) for name in names]
         for number in range(first, last + 1):
             address, counts = self._start + 4 * number, self._before[number] - self._before[first]
-            found += [(mark, counts) for mark in image.marks.get(address, ())[skipped if number == first else 0 :]]
+            skipped = skipped if number == first else self._skips_to_next.get(address, 0)
+            found += [(mark, counts) for mark in image.marks.get(address, ())[skipped:]]
             if point := self._instructions[number].point:
                 found.append((Mark(address, Kind.POINT, point), self._before[number + 1] - self._before[first]))
         return found
