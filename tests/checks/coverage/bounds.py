@@ -48,8 +48,8 @@ class Bounds:
 
 
 def _shown(findings):
-    finding, test = max(findings, key=lambda each: (each[0].seen, -each[0].analysed))
-    figures = {"seen": finding.seen.instructions, "analysed": finding.analysed, "allowed": finding.allowed}
+    finding, test = max(findings, key=lambda each: each[0].seen)
+    figures = {"seen": finding.seen.instructions, "analysed": finding.analysed(), "allowed": finding.allowed}
     return {**figures, "path": finding.path, "test": test.removeprefix("tests/system/")}
 
 

@@ -1,8 +1,10 @@
 """Holds the traces of one kernel to its marks, to the analyser's graph, and to each path's bound."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from operator import le
 
 from checks.traces.spans import LOOK, Finder
 from checks.traces.visits import Marker, unpacked
@@ -11,6 +13,10 @@ from partita.layout.costs import Counts
 from partita.wcet.graph import point_of
 from partita.wcet.image import Kind
 from partita.wcet.parameters import parameters_of
+
+_ALL_COUNTS = ("instructions", "memory_accesses", "device_accesses", "barriers")
+_COUNTED_IN_FULL = ("switch", "delivery")
+"""Each further count of a path takes the analyser as long again."""
 
 
 @dataclass
@@ -32,7 +38,7 @@ class Finding:
 
     path: str
     seen: Counts
-    analysed: int
+    analysed: Callable[[], int]
     allowed: int | None
     """None if the description does not rest on it."""
 
@@ -44,7 +50,7 @@ class Holder:
         self._finder = Finder({id(path): path for budget in budgets for path in budget.paths}.values(), self._image)
         marks = (mark for each in self._image.marks.values() for mark in each)
         self._deciding = {mark.parameter for mark in marks if mark.kind is Kind.ZERO_UNLESS}
-        self._bounds = {}
+        self._bounds = defaultdict(dict)
         self.most_turns = {}
         """By a loop's name: the most that any run took, and its bound in that run."""
 
@@ -57,11 +63,12 @@ class Holder:
             limits = list(budget.limits(system))
             # A trace does not say whose time it is, so the greatest of a description's limits counts.
             allowed = max((each.instructions for each in limits), default=None)
+            compared = _ALL_COUNTS if budget.name in _COUNTED_IN_FULL else _ALL_COUNTS[:1]
             for path in budget.paths:
                 if counts := self._longest(seen, path):
-                    found = Finding(path.name, counts, self._bound(path, parameters).instructions, allowed)
+                    found = Finding(path.name, counts, partial(self._bound, path, "instructions", parameters), allowed)
                     findings[budget.name] = max(findings.get(budget.name, found), found, key=lambda each: each.seen)
-                    complaints += self._excesses(found, self._bound(path, parameters))
+                    complaints += self._excesses(path, found, compared, parameters)
         return findings, complaints
 
     def _see(self, trace, zeros):
@@ -123,18 +130,24 @@ class Holder:
         longest = (map(max, zip(*map(unpacked, each), strict=True)) for each in parts)
         return Counts(*map(sum, zip(*longest, strict=True)))
 
-    def _bound(self, path, parameters):
-        if (key := (id(path), *parameters.values())) not in self._bounds:
-            self._bounds[key] = self._analysis.counts([path], parameters)
-        return self._bounds[key]
+    def _bound(self, path, count, parameters):
+        known = self._bounds[id(path), count]
+        if (key := tuple(parameters.values())) not in known:
+            worst = self._analysis.worst([path], parameters, Counts(**{count: 1}))
+            known[key] = worst.cost if worst else 0
+        return known[key]
 
-    @staticmethod
-    def _excesses(found, bound):
-        for name, seen, most in zip(Counts._fields, found.seen, bound, strict=True):
-            if seen > most:
-                yield f"{found.path} took {seen} {name.replace('_', ' ')}, and the analysis finds at most {most}"
+    def _excesses(self, path, found, counts, parameters):
+        for count in counts:
+            seen = getattr(found.seen, count)
+            # A greater parameter rules out no route, so a bound for lesser ones will mostly do, and saves the solver.
+            known = self._bounds[id(path), count].items()
+            if any(seen <= most and all(map(le, lesser, parameters.values())) for lesser, most in known):
+                continue
+            if seen > (most := self._bound(path, count, parameters)):
+                yield f"{path.name} took {seen} {count.replace('_', ' ')}, and the analysis finds at most {most}"
         if found.allowed is not None and found.seen.instructions > found.allowed:
-            yield f"{found.path} took {found.seen.instructions} instructions, and the plan allows {found.allowed}"
+            yield f"{path.name} took {found.seen.instructions} instructions, and the plan allows {found.allowed}"
 
     def _false_facts(self, seen, parameters):
         for loop, turns in seen.turns.items():

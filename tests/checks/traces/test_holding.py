@@ -43,7 +43,7 @@ def with_marks(played, kind, **changes):
 def test_no_path_exceeds_its_bound(played):
     findings, complaints = hold(played, BOUNDS)
     assert complaints == ""
-    assert findings["switch"].analysed / 2 < findings["switch"].seen.instructions
+    assert findings["switch"].analysed() / 2 < findings["switch"].seen.instructions
     assert min(findings["switch"].seen.memory_accesses, findings["switch"].seen.barriers) > 0
 
 
@@ -56,10 +56,10 @@ def test_a_limit_fails_once_it_is_one_below_the_longest_run(played):
 
 @pytest.mark.parametrize("count", ["instructions", "memory_accesses", "barriers"])
 def test_an_analysis_that_finds_too_little_fails(played, count):
-    def counts(*arguments):
-        return played[0].counts(*arguments)._replace(**{count: 0})
+    def worst(paths, parameters, prices):
+        return None if getattr(prices, count) else played[0].worst(paths, parameters, prices)
 
-    assert f"{count.replace('_', ' ')}, and the analysis finds at most 0" in hold(played, [SWITCH], counts=counts)[1]
+    assert f"{count.replace('_', ' ')}, and the analysis finds at most 0" in hold(played, [SWITCH], worst=worst)[1]
 
 
 def test_a_loop_bound_that_is_too_low_fails(played):
