@@ -72,15 +72,18 @@ class Holder:
         return findings, complaints
 
     def _see(self, trace, zeros):
-        seen = Seen()
+        seen, by_node = Seen(), defaultdict(set)
         for core in trace.cores.values():
             for visit in self._marker.visits(core):
                 from_vector = visit[0].runs[0][0] in self._marker.vectors
                 if from_vector and (stray := self._walker(zeros).stray(visit)):
                     seen.strays.add(stray)
                 points, counts = self._points(self._marks(visit, from_vector), zeros, seen)
-                for part, first, last in self._finder.spans(points):
-                    seen.parts[part].add(counts[last] - counts[first])
+                for node, first, last in self._finder.spans(points):
+                    by_node[node].add(counts[last] - counts[first])
+        for node, counts in by_node.items():
+            for part in node.ending:
+                seen.parts[part] |= counts
         return seen
 
     def _marks(self, visit, has_booted):
@@ -124,7 +127,7 @@ class Holder:
         return tuple(points), counts
 
     def _longest(self, seen, path):
-        parts = [seen.parts.get((id(path), number)) for number in range(len(self._finder.parts[id(path)]))]
+        parts = [seen.parts.get((id(path), number)) for number in range(self._finder.part_counts[id(path)])]
         if not all(parts):
             return None
         longest = (map(max, zip(*map(unpacked, each), strict=True)) for each in parts)

@@ -1,43 +1,78 @@
 """Finds named paths among the points that a visit passed, by the rules of partita/wcet/paths.py."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
+from typing import NamedTuple
 
 from partita.wcet.image import Kind
 
 LOOK = "dispatch_look"
 
 
+class _Start(NamedTuple):
+    after: frozenset[str]
+    unless: frozenset[str]
+
+
+class _Leg(NamedTuple):
+    to: frozenset[str]
+    avoid: frozenset[str]
+    limits: tuple[tuple[str, int], ...]
+
+
+class _Node:
+    """Paths that begin alike share their first legs, so that each is followed once."""
+
+    def __init__(self):
+        self.ending, self.onward = [], defaultdict(_Node)
+
+
 class Finder:
     """A path falls into *parts*, each of which begins with a leg that has a start. They are found apart."""
 
     def __init__(self, paths, image):
-        self.parts = {id(path): _parts(path) for path in paths}
         loops = [mark for marks in image.marks.values() for mark in marks if mark.kind is Kind.LOOP]
-        self._starting, self.points = defaultdict(list), {LOOK}
+        self._starting = defaultdict(lambda: defaultdict(_Node))
+        self.points, self.part_counts = {LOOK}, {}
         for path in paths:
             # What a path is given can rule out code, and turns.
-            most = {f"only if {name}": 0 for name, value in path.given.items() if not value}
-            most |= {
+            ruled_out = {f"only if {name}" for name, value in path.given.items() if not value}
+            turns = {
                 f"turn {loop.name}": max(path.given[loop.parameter] + loop.number, 0)
                 for loop in loops
                 if loop.parameter in path.given
             }
-            self.points.update(most, *((*leg.start, *leg.after, *leg.to, *leg.avoid, *leg.limits) for leg in path.legs))
-            for number, legs in enumerate(self.parts[id(path)]):
-                for point in legs[0].start:
-                    self._starting[point].append(((id(path), number), legs, most))
+            self.points.update(ruled_out, turns)
+            self.part_counts[id(path)] = len(parts := _parts(path))
+            for number, legs in enumerate(parts):
+                self._add((id(path), number), legs, ruled_out, turns)
         self.spans = cache(self._spans)
 
+    def _add(self, part, legs, ruled_out, turns):
+        first = legs[0]
+        unless = frozenset({LOOK, *first.avoid, *ruled_out} - {*first.start} if first.after else ())
+        for point in first.start:
+            node = self._starting[point][_Start(frozenset(first.after), unless)]
+            for leg in legs:
+                limits = tuple({**turns, **leg.limits}.items())
+                node = node.onward[_Leg(frozenset(leg.to), frozenset({*leg.avoid, *ruled_out}), limits)]
+                self.points.update(leg.start, leg.after, leg.to, leg.avoid, leg.limits)
+            node.ending.append(part)
+
     def _spans(self, points):
-        """Each part that lies among these, with the indices of its first point and its last."""
-        return [
-            (part, first, last)
-            for first, point in enumerate(points)
-            for part, legs, most in self._starting.get(point, ())
-            if not legs[0].after or _comes_after(points, first, legs[0].after)
-            if (last := _end(points, first, legs, most)) is not None
-        ]
+        """Each set of parts that lies among these, with the indices of its first point and its last."""
+        found, present = [], set(points)
+        for first, point in enumerate(points):
+            starts = self._starting.get(point, {}).items()
+            waiting = [(node, first) for start, node in starts if _may_start(points, first, start, present)]
+            while waiting:
+                node, index = waiting.pop()
+                if node.ending:
+                    found.append((node, first, index))
+                for leg, onward in node.onward.items():
+                    if not present.isdisjoint(leg.to) and (end := _end(points, index, leg)):
+                        waiting.append((onward, end))
+        return found
 
 
 def _parts(path):
@@ -48,23 +83,21 @@ def _parts(path):
     return parts
 
 
-def _comes_after(points, index, wanted):
-    while points[index] not in wanted:
-        if (index := index - 1) < 0 or (points[index] == LOOK and LOOK not in wanted):
+def _may_start(points, index, start, present):
+    if present.isdisjoint(start.after):
+        return not start.after
+    while points[index] not in start.after:
+        if (index := index - 1) < 0 or points[index] in start.unless:
             return False
     return True
 
 
-def _end(points, index, legs, most):
-    for leg in legs:
-        passed = Counter()
-        while True:
-            if (index := index + 1) == len(points) or (point := points[index]) in leg.avoid:
-                return None
-            if point in leg.limits or point in most:
-                passed[point] += 1
-                if passed[point] > leg.limits.get(point, most.get(point)):
-                    return None
-            if point in leg.to:
-                break
-    return index
+def _end(points, start, leg):
+    to, avoid, limits = leg
+    for index in range(start + 1, len(points)):
+        if points[index] in avoid:
+            return None
+        if points[index] in to:
+            passed = points[start + 1 : index + 1] if limits else ()
+            return index if all(passed.count(point) <= most for point, most in limits) else None
+    return None
