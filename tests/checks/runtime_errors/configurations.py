@@ -77,5 +77,6 @@ CONFIGURATIONS = {
     "pci-on-gicv3/companion": (_PCI_ON_GICV3, Profile.COMPANION),
     "all-on-gicv3/companion": (_ALL_ON_GICV3, Profile.COMPANION),
     "all-on-gicv2/companion": (_ALL_ON_GICV2, Profile.COMPANION),
+    "pci-without-smmu/minimal": (replace(_PCI, pci=replace(_PCI.pci, smmu=None)), Profile.MINIMAL),
     "zcu102/minimal": (_ZCU102, Profile.MINIMAL),
 }

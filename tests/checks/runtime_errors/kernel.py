@@ -71,7 +71,15 @@ class Kernel:
 
     def has_contract(self, name):
         item = self.program.items.get(name)
-        return name in self.kernels.with_contracts and bool(item) and not item.file.endswith("absent.h")
+        if name not in self.kernels.with_contracts or not item or item.file.endswith("absent.h"):
+            return False
+        # A header's stub for a part that the board lacks has none.
+        return item.is_external or item.file.endswith(".c") or name in self._stated
+
+    @cached_property
+    def _stated(self):
+        own = {name.removeprefix("contract__") for name in self.program.items if name.startswith("contract__")}
+        return own | self.program.listed("apart")
 
     def entries(self):
         return [name for name in self.program.kernel_functions() if self.has_contract(name)]

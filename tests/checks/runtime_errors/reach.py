@@ -66,7 +66,9 @@ def stale_names(kernels):
     named = set()
     for program in programs:
         named |= {name.split("__")[1] for name in program.items if name.startswith(("contract__", "loop__"))}
-        named |= {name.split("__")[3] for name in program.items if name.startswith("model__") and "__in__" in name}
+        named |= {
+            name.rpartition("__in__")[2] for name in program.items if name.startswith("model__") and "__in__" in name
+        }
         named |= {note[0] for kind in ("unroll", "fault") for note in program.notes[kind]}
         named |= program.listed("inline") | program.listed("apart") | program.listed("past the end")
     known = {name for program in programs for name, item in program.items.items() if item.file}
