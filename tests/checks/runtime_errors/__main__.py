@@ -66,7 +66,7 @@ def main():
             if verdict.failures:
                 failed.add(name)
                 print(f"FAILED {name}, in {verdict.seconds:.1f} s", *verdict.failures[:4], sep="\n    ", flush=True)
-            elif verdict.seconds > 2:
+            elif verdict.seconds > 2 and not verdict.is_remembered:
                 print(f"proved {name} in {verdict.seconds:.1f} s", flush=True)
     gaps = reach.Gaps(chosen, reached, is_chosen)
     is_whole = not arguments.only and len(chosen) == len(kernels.each)
@@ -74,7 +74,11 @@ def main():
     planted = planting.plant_all(kernels, is_chosen, arguments.seconds) if is_whole or arguments.plant else {}
     failures += [f"no proof catches {fault}" for fault, catcher in planted.items() if not catcher]
     failures += [*assumptions.complaints(), *reach.left_out(chosen), *reach.stale_names(chosen)] if is_whole else []
-    print(*failures, f"{len(groups) - len(failed)} of {len(groups)} proofs passed; CBMC took {seconds:.0f} s", sep="\n")
+    print(
+        *failures,
+        f"{len(groups) - len(failed)} of {len(groups)} proofs passed; afresh, CBMC takes {seconds:.0f} s",
+        sep="\n",
+    )
     if failures or failed:
         return 1
     if is_whole:
@@ -82,13 +86,14 @@ def main():
             f"No run-time error in the kernel's {gaps.function_count} C functions: {len(groups)} proofs of {checks} "
             f"checks, in {len(chosen)} configurations, caught all {len(planted)} planted faults."
         )
+        in_c = {name for each in chosen for name in each.program.kernel_functions()}
         results = {
             "summary": summary,
             "tools": {"cbmc": solver.version()},
             "checks": solver.CHECKS,
             "configurations": [each.program.name for each in chosen],
             "statements": {"reached": len(reached), "never_run": gaps.explained},
-            "contracts_of_assembly": sorted(set().union(*(group[0].trusted for group in groups))),
+            "contracts_of_assembly": sorted(set().union(*(group[0].trusted for group in groups)) - in_c),
             "planted_faults_and_their_proofs": planted,
             "assumptions": assumptions.listed(),
         }

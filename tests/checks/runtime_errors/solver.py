@@ -31,7 +31,8 @@ class Verdict:
     failures: list[str] = field(default_factory=list)
     is_refuted: bool = False
     seconds: float = 0
-    """Of CPU time in this run."""
+    """Of CPU time, whenever that was."""
+    is_remembered: bool = False
 
 
 @cache
@@ -69,7 +70,7 @@ def _run(proof, source, seconds, trace):
 def solve(proof, seconds, trace=False, expect_failure=False):
     remembered = PASSES / "runtime-errors" / key(proof)[:32]
     if remembered.exists():
-        return Verdict(**json.loads(remembered.read_text(encoding="utf-8")) | {"seconds": 0})
+        return Verdict(**json.loads(remembered.read_text(encoding="utf-8")) | {"is_remembered": True})
     source, before = WORK / proof.configuration / f"{proof.name}.c", _spent()
     done = _run(proof, source, seconds, trace)
     verdict, lines = Verdict(seconds=_spent() - before), proof.text.splitlines()
