@@ -86,7 +86,7 @@ def shortest_usable(step: int) -> int:
 
 _GENERATED = json.loads(FILE.read_bytes())
 
-SHIPPED = {bound: Counts(**_GENERATED[bound.name]["bound"]) for bound in Bound}
+SHIPPED = {bound: Counts(**_GENERATED[bound.name]) for bound in Bound}
 
 CONSTANTS = {bound.constant: counts.instructions for bound, counts in SHIPPED.items()} | {
     "TRNG_FIRMWARE_INSTRUCTIONS": TRNG_FIRMWARE_INSTRUCTIONS,

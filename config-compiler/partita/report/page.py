@@ -26,6 +26,7 @@ from partita.flows import causes_of
 from partita.layout.constants import FORMAT_VERSION, STEPS_PUT_OFF, ResourceKind, word
 from partita.model.quantities import format_frequency, format_percentage, format_size
 from partita.report import flow_graph, timelines, wording
+from partita.report.bounds import shown_bounds
 from partita.report.inputs import Input, shown_path
 from partita.report.memory import guest_map, physical_map
 from partita.report.resources import doorbells, holdings
@@ -48,6 +49,7 @@ SECTIONS = {
     "needs": "Needs and slowdown",
     "warnings": "Warnings",
     "switch-time": "What switchTime rests on",
+    "bounds": "The kernel's bounds",
     "concurrency": "Who runs at the same instant",
     "memory": "Memory",
     "resources": "Devices and sharing",
@@ -84,6 +86,7 @@ def render(system: ResolvedSystem, warnings: Sequence[Diagnostic], description: 
         ],
         unprotected=unprotected_devices(system),
         contexts=contexts_of(system.description),
+        bounds=list(shown_bounds(system)),
         **_time(system),
         **_flows(system),
     )
