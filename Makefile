@@ -90,6 +90,13 @@ prove-runtime-errors: setup
 	@scripts/fetch-cbmc
 	PYTHONPATH=tests $(BIN)/python -m checks.runtime_errors
 
+# It rewrites the shipped bounds, on which other records rest.
+.PHONY: prove-bounds
+prove: prove-bounds
+prove-bounds: setup
+	PYTHONPATH=tests $(BIN)/python -m checks.bounds
+	$(BIN)/python -m partita.emit.format_manual docs/image-format.md
+
 .PHONY: prove-ordering
 prove: prove-ordering
 prove-ordering: setup

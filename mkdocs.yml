@@ -89,6 +89,7 @@ nav:
       - testing.md
       - coverage.md
       - timing-analysis.md
+      - kernel-bounds.md
       - proofs.md
       - proof-assumptions.md
       - memory-ordering.md
