@@ -81,25 +81,25 @@
     <Before first="sensor" then="attitude"/>
     <Before first="attitude" then="wheels"/>
     <Chain channels="angle torque" latency="2ms"/>
-    <Slot partition="sensor" start="0ms" duration="334us"/>
-    <Slot partition="attitude" start="334us" duration="1.034ms"/>
-    <Slot partition="wheels" start="1.368ms" duration="234us"/>
-    <Slot partition="mission" start="1.602ms" duration="3.034ms"/>
-    <Slot partition="sensor" start="5ms" duration="334us"/>
-    <Slot partition="attitude" start="5.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="6.368ms" duration="234us"/>
-    <Slot partition="supervisor" start="6.602ms" duration="534us"/>
-    <Slot partition="payload" start="7.136ms" duration="670us"/>
-    <Slot partition="logger" start="7.806ms" duration="1.034ms"/>
-    <Slot partition="io" start="8.84ms" duration="1.034ms"/>
-    <Slot partition="sensor" start="10ms" duration="334us"/>
-    <Slot partition="attitude" start="10.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="11.368ms" duration="234us"/>
-    <Slot partition="payload" start="11.602ms" duration="3.398ms"/>
-    <Slot partition="sensor" start="15ms" duration="334us"/>
-    <Slot partition="attitude" start="15.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="16.368ms" duration="234us"/>
-    <Slot partition="supervisor" start="16.602ms" duration="534us"/>
+    <Slot partition="sensor" start="0ms" duration="336us"/>
+    <Slot partition="attitude" start="336us" duration="1.036ms"/>
+    <Slot partition="wheels" start="1.372ms" duration="236us"/>
+    <Slot partition="mission" start="1.608ms" duration="3.036ms"/>
+    <Slot partition="sensor" start="5ms" duration="336us"/>
+    <Slot partition="attitude" start="5.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="6.372ms" duration="236us"/>
+    <Slot partition="supervisor" start="6.608ms" duration="536us"/>
+    <Slot partition="payload" start="7.144ms" duration="680us"/>
+    <Slot partition="logger" start="7.824ms" duration="1.036ms"/>
+    <Slot partition="io" start="8.86ms" duration="1.036ms"/>
+    <Slot partition="sensor" start="10ms" duration="336us"/>
+    <Slot partition="attitude" start="10.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="11.372ms" duration="236us"/>
+    <Slot partition="payload" start="11.608ms" duration="3.392ms"/>
+    <Slot partition="sensor" start="15ms" duration="336us"/>
+    <Slot partition="attitude" start="15.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="16.372ms" duration="236us"/>
+    <Slot partition="supervisor" start="16.608ms" duration="536us"/>
   </Plan>
   <Plan name="safe" majorFrame="20ms">
     <Need partition="sensor" period="5ms" budget="300us" jitter="0us" core="0"/>
@@ -111,21 +111,21 @@
     <Before first="sensor" then="attitude"/>
     <Before first="attitude" then="wheels"/>
     <Chain channels="angle torque" latency="2ms"/>
-    <Slot partition="sensor" start="0ms" duration="334us"/>
-    <Slot partition="attitude" start="334us" duration="1.034ms"/>
-    <Slot partition="wheels" start="1.368ms" duration="234us"/>
-    <Slot partition="sensor" start="5ms" duration="334us"/>
-    <Slot partition="attitude" start="5.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="6.368ms" duration="234us"/>
-    <Slot partition="supervisor" start="6.602ms" duration="534us"/>
-    <Slot partition="logger" start="7.806ms" duration="1.034ms"/>
-    <Slot partition="io" start="8.84ms" duration="1.034ms"/>
-    <Slot partition="sensor" start="10ms" duration="334us"/>
-    <Slot partition="attitude" start="10.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="11.368ms" duration="234us"/>
-    <Slot partition="sensor" start="15ms" duration="334us"/>
-    <Slot partition="attitude" start="15.334ms" duration="1.034ms"/>
-    <Slot partition="wheels" start="16.368ms" duration="234us"/>
-    <Slot partition="supervisor" start="16.602ms" duration="534us"/>
+    <Slot partition="sensor" start="0ms" duration="336us"/>
+    <Slot partition="attitude" start="336us" duration="1.036ms"/>
+    <Slot partition="wheels" start="1.372ms" duration="236us"/>
+    <Slot partition="sensor" start="5ms" duration="336us"/>
+    <Slot partition="attitude" start="5.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="6.372ms" duration="236us"/>
+    <Slot partition="supervisor" start="6.608ms" duration="536us"/>
+    <Slot partition="logger" start="7.824ms" duration="1.036ms"/>
+    <Slot partition="io" start="8.86ms" duration="1.036ms"/>
+    <Slot partition="sensor" start="10ms" duration="336us"/>
+    <Slot partition="attitude" start="10.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="11.372ms" duration="236us"/>
+    <Slot partition="sensor" start="15ms" duration="336us"/>
+    <Slot partition="attitude" start="15.336ms" duration="1.036ms"/>
+    <Slot partition="wheels" start="16.372ms" duration="236us"/>
+    <Slot partition="supervisor" start="16.608ms" duration="536us"/>
   </Plan>
 </System>
