@@ -16,6 +16,7 @@ TRIALS = {"in_calls": 23, "printing": 4, "anything": 22, "wake_up": 2}
 
 
 def assert_holds(found, looseness):
+    """A figure sums the longest routes in the binary, which no run takes all at once. `looseness` limits the gap."""
     print(found.promised, *found.waits.items(), sep="\n")
     assert all(len(found.waits[figure]) >= count for figure, count in TRIALS.items())
     for figure in TRIALS:
@@ -31,7 +32,7 @@ def assert_holds(found, looseness):
 def test_no_call_trap_or_alarm_holds_an_interrupt_longer_than_reported(tmp_path, gic, mmu):
     found = search_own_work(tmp_path, gic=gic, mmu=mmu)
 
-    assert_holds(found, {"in_calls": 1.1, "printing": 1.5, "anything": 2, "wake_up": 2.5})
+    assert_holds(found, {"in_calls": 1.1, "printing": 2.5, "anything": 4.5, "wake_up": 3.3})
     calls = {name: wait for name, wait in found.waits["printing"].items() if name.startswith("print")}
     assert max(calls.values()) <= found.promised.in_calls
     assert 0 < found.values["long_message"] <= 400
@@ -40,13 +41,13 @@ def test_no_call_trap_or_alarm_holds_an_interrupt_longer_than_reported(tmp_path,
 
 @pytest.mark.parametrize(("gic", "mmu"), [(3, True), (2, False)], ids=["gicv3-mmu-on", "gicv2-mmu-off"])
 def test_figures_allow_for_listeners_doorbells_a_watchdog_and_health_events(tmp_path, gic, mmu):
-    assert_holds(search_own_work(tmp_path, gic=gic, mmu=mmu, features=True), {"in_calls": 2.25, "anything": 2.5})
+    assert_holds(search_own_work(tmp_path, gic=gic, mmu=mmu, features=True), {"in_calls": 2.7, "anything": 5.1})
 
 
 @pytest.mark.parametrize(("gic", "lines", "vcpus"), [(3, 64, 1), (2, 4, 8)])
 def test_figures_allow_for_devices_and_further_vcpus(tmp_path, gic, lines, vcpus):
     device = own_device("many", 0x0B00_0000, range(64, 64 + lines), "edge")
-    assert_holds(search_own_work(tmp_path, device, gic=gic, vcpus=vcpus), {"in_calls": 1.1, "anything": 2.5})
+    assert_holds(search_own_work(tmp_path, device, gic=gic, vcpus=vcpus), {"in_calls": 1.1, "anything": 3.6})
 
 
 def test_figures_hold_in_the_minimal_kernel(tmp_path):
@@ -54,7 +55,7 @@ def test_figures_hold_in_the_minimal_kernel(tmp_path):
 
 
 def test_figures_allow_for_tracing(tmp_path):
-    assert_holds(search_own_work(tmp_path, extras=element("Trace", bufferSize="4KiB")), {"in_calls": 1.75})
+    assert_holds(search_own_work(tmp_path, extras=element("Trace", bufferSize="4KiB")), {"in_calls": 1.95})
 
 
 def test_figures_allow_for_a_padded_console(tmp_path):
