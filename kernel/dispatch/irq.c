@@ -42,12 +42,6 @@ void interrupt_take_any(struct core *core, unsigned acknowledged)
 		return;
 	}
 	gic_drop_priority(acknowledged);
-	if (intid == GIC_KICK) {
-		WCET_POINT(kicked);
-		gic_deactivate(acknowledged);
-		take_kick(core);
-		return;
-	}
 
 	struct vcpu *vcpu;
 
@@ -59,6 +53,11 @@ void interrupt_take_any(struct core *core, unsigned acknowledged)
 			defer_device_interrupt(core, intid);
 			return;
 		}
+	} else if (intid == GIC_KICK) {
+		WCET_POINT(kicked);
+		gic_deactivate(acknowledged);
+		take_kick(core);
+		return;
 	} else {
 		vcpu = core->loaded;
 	}

@@ -14,7 +14,7 @@ static uintptr_t word_of(uintptr_t array, unsigned intid, unsigned bits_each)
 
 static void write_bit(uintptr_t array, unsigned intid)
 {
-	write32(word_of(array, intid, 1), BIT(intid % 32U));
+	write32(word_of(array, intid, 1), UINT32_C(1) << (intid % 32U));
 }
 
 static uint32_t edge_bit(unsigned intid)

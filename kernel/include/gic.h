@@ -105,7 +105,9 @@ static inline void gic_spis_remove(struct gic_spis *spis, unsigned intid)
 
 IN_LINE static bool gic_spis_have(const struct gic_spis *spis, unsigned intid)
 {
-	return ((((const volatile uint32_t *)spis->bits)[intid / 32U] >> (intid % 32U)) & 1U) != 0U;
+	const volatile struct gic_spis *shared = spis;
+
+	return ((shared->bits[intid / 32U] >> (intid % 32U)) & 1U) != 0U;
 }
 
 bool gic_has(unsigned intid);

@@ -108,7 +108,8 @@ IN_LINE static bool passthrough_owns(const struct vcpu *vcpu, unsigned intid)
 /* Both leave them all with vCPU 0, neither pending nor active. */
 void passthrough_init(struct vcpu *first);
 enum outcome passthrough_reset(struct vcpu *first);
-/* It does not wait: the GIC has the rest of the switch in which to act. */
+/* It does not wait: the GIC has the rest of the switch in which to act. The caller sets the core's `masked`.
+ */
 void passthrough_mask(struct vcpu *vcpu);
 void passthrough_unmask(const struct vcpu *vcpu);
 /* Sees that the core's last masking has taken effect, and unmasks any of the vCPU that runs from that tick.

@@ -122,13 +122,12 @@ OUT_OF_LINE void passthrough_mask(struct vcpu *vcpu)
 {
 	WCET_ONLY_IF(device_words);
 	WCET_POINT(masking);
-	vcpu->core->masked = vcpu;
-	if (routing_applies(vcpu)) {
-		WCET_ONLY_IF(routing);
-		routing_mask(vcpu);
-	} else {
+	if (LIKELY(!routing_applies(vcpu))) {
 		gic_mask(&vcpu->held);
+		return;
 	}
+	WCET_ONLY_IF(routing);
+	routing_mask(vcpu);
 }
 
 OUT_OF_LINE void passthrough_unmask(const struct vcpu *vcpu)

@@ -22,11 +22,14 @@ MEASURED_PATH void context_leave(struct core *core, uint64_t tick)
 	}
 	STORE_RELEASE(&vcpu->in_slot, false);
 	if (UNLIKELY(passthrough_has_any(vcpu))) {
+		core->masked = vcpu;
 		passthrough_mask(vcpu);
 		/* Its time has ended early for that, but a frame must not. */
-		if (plan_may_change() && !core->follows_one_plan && (vcpu->masking_ticks != 0U)) {
+		if (plan_may_change() && !core->follows_one_plan) {
 			WCET_ONLY_IF(frames_turned);
-			(void)machine_spin_until(tick + vcpu->masking_ticks);
+			if (vcpu->masking_ticks != 0U) {
+				(void)machine_spin_until(tick + vcpu->masking_ticks);
+			}
 		}
 	}
 	if (machine_take_error()) {

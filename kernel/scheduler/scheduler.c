@@ -344,6 +344,7 @@ bool scheduler_wake_owner(struct core *core, unsigned intid)
 
 		WCET_TURN(run_asked);
 		if (passthrough_owns(vcpu, intid)) {
+			core->masked = vcpu;
 			passthrough_mask(vcpu);
 			vcpu->sched.wake_at = 0;
 			core_need_resched(core);

@@ -64,7 +64,7 @@ class KernelOptions:
     """For the link that makes system.elf."""
     check_stack: bool = True
     """False for a kernel that calls a library from `link_flags`, whose frames are unknown."""
-    check_timing: bool = False
+    check_timing: bool = True
     """False for one that is instrumented, and so keeps to no bound."""
 
 
