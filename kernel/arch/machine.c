@@ -152,7 +152,7 @@ void machine_init_context(struct context *context, unsigned core, unsigned vcpu_
 
 void machine_reset_context(struct context *context)
 {
-	memset(&context->guest, 0, sizeof(context->guest));
+	(void)memset(&context->guest, 0, sizeof(context->guest));
 	context->guest.pstate = PSTATE_EL1H | PSTATE_DAIF;
 	context->guest.system.sctlr_el1 = SCTLR_EL1_RES1 | SCTLR_NTWI | SCTLR_NTWE;
 }

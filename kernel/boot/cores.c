@@ -1,7 +1,6 @@
 #include "boot/cores.h"
 #include "boot/boot.h"
 #include "console/console.h"
-#include "dispatch/cyclic.h"
 #include "dispatch/dispatch.h"
 #include "heartbeat/heartbeat.h"
 #include "interrupts/interrupts.h"

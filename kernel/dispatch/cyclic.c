@@ -1,4 +1,5 @@
 #include "dispatch/cyclic.h"
+#include "dispatch/dispatch.h"
 #include "dispatch/irq.h"
 #include "heartbeat/heartbeat.h"
 #include "modes/modes.h"

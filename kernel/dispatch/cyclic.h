@@ -4,7 +4,6 @@
 
 #include "object/core.h"
 
-void cyclic_init(struct core *core);
 /* At a window's end. It enters the next slot's guest itself, unless there is none or it has pending work. */
 void cyclic_next_window(struct core *core, uint64_t now);
 void cyclic_next_window_traced(struct core *core, uint64_t now);

@@ -4,6 +4,7 @@
 
 #include "object/core.h"
 
+void cyclic_init(struct core *core);
 /* Follows the plan, and does each vCPU's pending work in its own time, until there is a guest to enter. */
 FOR_ASSEMBLY _Noreturn void dispatch(struct core *core);
 /* The same, after an interrupt that has been acknowledged. */

@@ -81,7 +81,7 @@ static uintptr_t find_redistributor(uint64_t affinity)
 	uint64_t packed = (FIELD(affinity, 32, 8) << 24) | FIELD(affinity, 0, 24);
 
 	for (unsigned region = 0; region < LENGTH(regions); region++) {
-		uint64_t last = regions[region][1] - (2U * GIC_FRAME_SIZE);
+		uint64_t last = regions[region][1] - (UINT64_C(2) * GIC_FRAME_SIZE);
 		uint64_t type = 0;
 
 		for (uint64_t offset = 0; (offset <= last) && ((type & GICR_TYPER_LAST) == 0U);
@@ -127,6 +127,7 @@ OUT_OF_LINE static const char *init_redistributor(uintptr_t base)
 	} while (false)
 
 /* They reset to unknown values, and the kernel never looks at them again. */
+/* NOLINTNEXTLINE(readability-function-cognitive-complexity): a register's name cannot be computed */
 static void clear_spare_lists(uint64_t count)
 {
 	CLEAR_SPARE_LIST(4);

@@ -31,7 +31,7 @@ void shared_memory_write_back(void)
 	for (uint32_t index = 0; index < config()->shared.count; index++) {
 		const struct config_shared *area = &areas[index];
 
-		if (area->keep) {
+		if (area->keep != 0U) {
 			machine_flush(machine_mapped(area->memory), area->size);
 		}
 	}
@@ -45,7 +45,7 @@ uint32_t shared_memory_checksum(void)
 	for (uint32_t index = 0; index < config()->shared.count; index++) {
 		const struct config_shared *area = &areas[index];
 
-		if (area->keep) {
+		if (area->keep != 0U) {
 			checksum = machine_crc32_after(machine_mapped(area->memory), area->size, checksum);
 		}
 	}
