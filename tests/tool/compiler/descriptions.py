@@ -89,7 +89,7 @@ CORES = """\
   </Core>
   <Core id="3" scheduler="priority">
     <Run partition="net" priority="9" budget="1ms" period="2ms"/>
-    <Run partition="disk" priority="5" budget="1.8ms" period="4ms"/>
+    <Run partition="disk" priority="5" budget="1.7ms" period="4ms"/>
     <Run partition="log" priority="0"/>
   </Core>
   <Core id="4" scheduler="deadline">

@@ -45,7 +45,7 @@ MISTAKES = [
     ("bad-budget", 24, "cannot be kept exactly", '"7ms"', '"7.000000000000001ms"'),
     ("budget-below-unbounded", 20, '"log" has no budget and is more urgent than vCPU 0 of "disk"',
      'priority="0"', 'priority="7"'),
-    ("not-admitted", 19, 'vCPU 0 of "disk" could miss its budget by', "1.8ms", "2ms"),
+    ("not-admitted", 19, 'vCPU 0 of "disk" could miss its budget by', "1.7ms", "2ms"),
     ("not-admitted", 18, 'vCPU 0 of "net" could miss', 'priority="5"', 'priority="10"'),
     ("not-admitted", 22, "core 4 is loaded to 102.", 'budget="2ms"', 'budget="2.8ms"'),
     ("first-vcpu-frozen", 13, '"nav" has time but its vCPU 0 has none',
@@ -105,7 +105,7 @@ def test_mistake_in_a_system_with_no_plan_is_reported_once(tmp_path, mistake):
     assert summary(findings(tmp_path, edited(NO_PLAN, *edits))) == [(rule, line)]
 
 
-@pytest.mark.parametrize(("old", "new", "largest"), [("1.8ms", "2ms", "1ms"), ('t="2ms"', 't="2.8ms"', "3ms")])
+@pytest.mark.parametrize(("old", "new", "largest"), [("1.7ms", "2ms", "1ms"), ('t="2ms"', 't="2.8ms"', "3ms")])
 def test_offered_budget_is_the_largest_that_is_admitted(tmp_path, old, new, largest):
     text = edited(CORES, old, new)
     offered = re.search(r'of "net" budget="(.*?)"', findings(tmp_path, text)[0].mend)[1]

@@ -25,7 +25,7 @@ RANDOM = '<Random source="smccc-trng" callTime="1us"/>'
 COMPLETE_BOARD = edited(
     BOARD,
     "<Board",
-    '<Board measuredOn="rig 2"',
+    '<Board measuredOn="rig 2" memoryAccessTime="1ns" cacheLineTime="9ns" deviceAccessTime="5ns" barrierTime="2ns"',
     "<Qemu",
     '<Device name="engine" address="0x0b200000" size="4KiB">'
     '<DmaRange address="0x40000000" size="1GiB" busAddress="0xc0000000"/></Device><Qemu cores="2" serial="1"',
@@ -52,7 +52,8 @@ BOARD_WITH_STREAMS = edited(
     ' ignoredStreamBits="0x7000"/><Bypass name="pmu" streams="0x840"/>'
     f'<Devices><Device name="gem" address="0x0b100000" size="4KiB" {STREAMS}/></Devices><Core',
 )
-WITH_STREAMS = f"""<System name="streams" board="qemu-virt"><Bypass name="rpu" streams="0x800-0x81f"/>
+WITH_STREAMS = f"""<System name="streams" board="qemu-virt" pathMargin="5%">
+<Bypass name="rpu" streams="0x800-0x81f"/>
 <Partition name="a" memory="1MiB"><Device address="0xa0000000" size="4KiB" {STREAMS}/></Partition>
 <FlowPolicy trustedMasters="rpu"/></System>"""
 SAMPLES = {

@@ -10,7 +10,7 @@ PORT = """<SamplingChannel name="{}" maxMessageSize="8B">
     <Source partition="a"/><Destination partition="b" interrupt="true"/></SamplingChannel>"""
 SENDER = '<Core id="1" scheduler="dedicated"><Run partition="a"/></Core>'
 ONE_LINE, TWO_LINES = 20 * 1500, 20 * 2000  # In ticks, which are instructions on qemu-virt.
-CHOICES = 20 * 4 * 680
+CHOICES = 20 * 4 * 1020
 
 
 def slots(*lengths, name="p"):

@@ -42,7 +42,7 @@ def test_reordered_and_split_description_is_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "others"),
     [
-        (('name="net"', 'name="net" watchdog="1s"'), {"time": f"{IN_PLANS} net", "health": "net"}),
+        (('name="net"', 'name="net" watchdog="1s"'), {"time": "cam disk log nav net", "health": "net"}),
         (adding('<Trace bufferSize="4KiB"/>'), {"time": EVERYONE, "platform": EVERYONE}),
     ],
     ids=["watchdog", "trace"],
@@ -109,7 +109,7 @@ def test_text_names_the_changes_the_touched_and_the_untouched_with_no_toolchain(
         "  platform: the system's name: flight -> ground",
         'partition "cam" is touched in time:',
         '  time: plan "cruise": slot 0 of vCPU 0: 6ms to 10ms -> 6ms to 11ms',
-        '  time: interrupt latency of vCPU 0: from any instant under plan "cruise": 16.15152ms -> 15.15152ms',
+        '  time: interrupt latency of vCPU 0: from any instant under plan "cruise": 16.33632ms -> 15.33632ms',
         "touched: cam",
         "untouched: disk, idle, log, nav, net",
         "programs not compared, as their files are not on disk: disk, idle, log, net",

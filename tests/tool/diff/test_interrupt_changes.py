@@ -10,6 +10,6 @@ def test_a_listener_at_the_other_end_moves_the_senders_latency_in_calls(tmp_path
     def subjects(name):
         return {each["subject"] for each in changes[name] if each["subject"].startswith("interrupt latency")}
 
-    assert subjects("nav") == {"interrupt latency of vCPU 0: in calls", "interrupt latency of vCPU 0: printing"}
+    assert subjects("nav") == {"interrupt latency of vCPU 0: in calls"}
     assert subjects("cam") == {"interrupt latency of vCPU 0: what a message or a doorbell adds"}
     assert changes["log"] == []
