@@ -41,7 +41,7 @@ void passthrough_init(struct vcpu *first)
 	set_switch_times(first->partition);
 	routing_init(first->partition);
 	while (vgic_reset_further_bank(first->partition)) {
-		continue;
+		/* A bank at a time. */
 	}
 }
 

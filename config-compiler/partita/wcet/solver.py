@@ -12,6 +12,16 @@ from partita.wcet.parameters import Parameters
 from partita.wcet.problem import LIMIT, SINK, SOURCE, START, Arc, Problem
 
 _TOLERANCE = 1e-5
+# It must prove its answer the best. Its heuristics would take most of the time over that.
+_OPTIONS: dict[str, bool | int | float] = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_rel_gap": 0.0,
+    "mip_heuristic_effort": 0.0,
+    "mip_allow_restart": False,
+    "mip_detect_symmetry": False,
+    **{f"mip_heuristic_run_{name}": False for name in ("feasibility_jump", "rins", "rens", "root_reduced_cost")},
+}
 
 
 class Solution(NamedTuple):
@@ -188,7 +198,7 @@ def _maximise(network: _Network, constraints: list[_Constraint]) -> list[int] | 
     for variables in (highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger):
         model.integrality_ = [variables] * count if variables == highspy.HighsVarType.kInteger else []
         highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        for option, value in (("output_flag", False), ("threads", 1), ("mip_rel_gap", 0.0)):
+        for option, value in _OPTIONS.items():
             highs.setOptionValue(option, value)
         highs.passModel(model)
         highs.run()
