@@ -41,19 +41,18 @@ def with_room(need):
     return -(-least // unit) * unit
 
 
+def _figure(bound, cases, figures, shipped):
+    needs = [max(0, math.ceil(max(each))) for each in zip(*(case.need(bound, figures) for case in cases), strict=True)]
+    kept = (old if need <= old else with_room(need) for need, old in zip(needs, shipped[bound], strict=True))
+    return Counts(*(needs if bound in EXACT else kept))
+
+
 def size(findings, shipped):
     """Each figure, and the finding that needs the most instructions of it. A figure that still holds stays."""
     figures, settled, early = dict(shipped), set(), []
 
     def own(bound):
         return [each for each in findings if each.sized is bound]
-
-    def figure(bound, cases):
-        needs = [
-            max(0, math.ceil(max(each))) for each in zip(*(case.need(bound, figures) for case in cases), strict=True)
-        ]
-        kept = (old if need <= old else with_room(need) for need, old in zip(needs, shipped[bound], strict=True))
-        return Counts(*(needs if bound in EXACT else kept))
 
     def settle(bound, under_way):
         assert own(bound), f"no case sizes {bound.name}"
@@ -63,7 +62,7 @@ def size(findings, shipped):
                 settle(other, (*under_way, bound))
         if not settled.issuperset(others):
             early.append(bound)
-        figures[bound] = figure(bound, own(bound))
+        figures[bound] = _figure(bound, own(bound), figures, shipped)
         settled.add(bound)
 
     for bound in shipped:
@@ -71,7 +70,7 @@ def size(findings, shipped):
             settle(bound, ())
     # These have had to cover for a term that was not yet known.
     for bound in early:
-        again = figure(bound, [each for each in findings if each.terms.get(bound, 0) > 0])
+        again = _figure(bound, [each for each in findings if each.terms.get(bound, 0) > 0], figures, shipped)
         figures[bound] = Counts(*map(min, figures[bound], again))
     for each in findings:
         assert all(need <= has for need, has in zip(each.need(each.sized, figures), figures[each.sized], strict=True))

@@ -17,6 +17,7 @@ from partita.analysis.supply import regimes_of
 from partita.cli import main
 from partita.layout.costs import SHIPPED, Bound
 from partita.model.quantities import Duration
+from partita.read import kinds
 from partita.resolve import prices, resolve
 from partita.resolve.cores import choice_time
 from partita.resolve.prices import length_of, time_of
@@ -109,6 +110,10 @@ def test_every_output_has_the_prices_and_the_margin(tmp_path):
     page = html.parse(tmp_path / "report.html")
     assert "cacheLineTime100ns" in page.find(".//*[@id='switch-time']").text_content()
     assert page.find(".//*[@id='bound-SWITCH']")[-1].text == timing["switch_time"]
+    assert "arch/context.S:" in page.find(".//*[@id='bound-SWITCH']//details").text_content()
+    own = {each["name"]: each for each in json.loads((tmp_path / "out" / "bounds.json").read_text())["bounds"]}
+    takes, allowed = (kinds.DURATION.parse(own["switch"][each]) for each in ("takes_at_most", "allowed"))
+    assert Duration(16 * 400) < takes <= allowed < kinds.DURATION.parse(timing["switch_time"])
 
 
 def _crowded(*elements):

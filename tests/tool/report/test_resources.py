@@ -63,7 +63,7 @@ def test_device_adds_a_row_for_its_owner_and_nothing_to_the_switch(page, tmp_pat
     bare = description(BODY.replace('<Device name="rtc" at="0x10000000"/>', ""), "other")
     without, found = rows(page_of(write_system(tmp_path, bare), tmp_path), "switch-time"), rows(page, "switch-time")
     ((what, time),) = (row for row in found if row not in without)
-    assert ("to mask its devices' interrupts" in what, time) == (True, "752ns")
+    assert ("to mask its devices' interrupts" in what, time) == (True, "640ns")
 
 
 def test_accepted_dma_risk_heads_the_page_and_every_contract(page, tmp_path):
