@@ -62,10 +62,10 @@ def print_coverage(figures):
 
 
 def print_bounds(longest):
-    print(f"\n{'':34}     seen analysed  allowed")
+    print(f"\n{'':39}     seen analysed  allowed")
     for name, budgets in longest.items():
         for budget, each in budgets.items():
-            print(f"{name:10} {budget:23}", *(f"{each[n] or '-':>8}" for n in ("seen", "analysed", "allowed")))
+            print(f"{name:10} {budget:28}", *(f"{each[n] or '-':>8}" for n in ("seen", "analysed", "allowed")))
 
 
 def _share(counts):
