@@ -65,7 +65,9 @@ coverage-source: setup
 	$(BIN)/pytest --quiet tests/checks/mcdc/with_clang.py
 	PYTHONPATH=tests $(BIN)/python -m checks.mcdc
 
-coverage: setup
+.PHONY: coverage-binary
+coverage prove: coverage-binary
+coverage-binary: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.coverage
 
 # The tests that repeat, at their full counts. PARTITA_SEED=N chooses other random numbers.
