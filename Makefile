@@ -66,7 +66,8 @@ coverage-source: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.mcdc
 
 .PHONY: coverage-binary
-coverage prove: coverage-binary
+coverage: coverage-binary
+prove: coverage-binary
 coverage-binary: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.coverage
 
