@@ -100,6 +100,12 @@ prove-bounds: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.bounds
 	$(BIN)/python -m partita.emit.format_manual docs/image-format.md
 
+.PHONY: prove-compilers
+prove: prove-compilers
+prove-compilers: setup
+	@scripts/install-packages gcc-11-aarch64-linux-gnu clang-19 lld-19
+	PYTHONPATH=tests $(BIN)/python -m checks.compilers
+
 .PHONY: prove-ordering
 prove: prove-ordering
 prove-ordering: setup

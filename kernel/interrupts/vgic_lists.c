@@ -174,7 +174,9 @@ static unsigned take_most_urgent(struct vcpu *vcpu, enum vgic_state state)
 /* A guest ends its interrupts in order of priority, which tells us which unlisted one it meant. */
 static void end_unlisted(struct vcpu *vcpu, uint64_t ends)
 {
+	WCET_LOOP(unlisted_end, GIC_LISTS);
 	for (uint64_t left = ends; (left > 0U) && any_waits(vcpu, VGIC_ACTIVE); left--) {
+		WCET_TURN(unlisted_end);
 		WCET_POINT(unlisted_ends);
 		banks_mark(vcpu, banks_number_of(take_most_urgent(vcpu, VGIC_ACTIVE)));
 	}

@@ -180,6 +180,7 @@ class _Runner:
             self._close_cycle(loop, nodes, state)
 
     def _close_cycle(self, loop: Loop, nodes: list[int], state: State) -> None:
+        state = thawed(state.frozen())  # It must know no more than the comparison below can see.
         before = self._checkpoint()
         while True:
             head = self._add(loop.head.item, nodes)

@@ -51,8 +51,9 @@ class State:
         if not old.symbol or new[:4] == old[:4]:
             return True
         for location, other in self.values.items():
-            if other.symbol == old.symbol:
-                better = _narrowed_along(other, old, new)
+            if abs(other.symbol) == abs(old.symbol):
+                same_sign = other.symbol == old.symbol
+                better = _narrowed_along(other, old, new) if same_sign else _narrowed_against(other, old, new)
                 if better is None:
                     return False
                 self.values[location] = better
@@ -163,3 +164,12 @@ def _narrowed_along(other: Value, old: Value, new: Value) -> Value | None:
             return other
         other = word._replace(is_partial=True)
     return narrowed(other, low, high) if apart else narrowed(other, low, high, new.bits, new.population)
+
+
+def _narrowed_against(other: Value, old: Value, new: Value) -> Value | None:
+    """The same, where their sum is a constant: the room that is left, and the length that is used."""
+    ones = ONES[min(other.tie, old.tie)]
+    low, high = ((other.offset + old.offset - each) & ones for each in (new.high, new.low))
+    if low > high or new.high - new.low > ones or other.high > ones:
+        return other
+    return narrowed(other, low, high)

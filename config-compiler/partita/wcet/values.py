@@ -22,7 +22,7 @@ class Value(NamedTuple):
     population: int
     """How many of them at most."""
     symbol: int
-    """The value is this unknown plus `offset`, modulo 2 ** `tie`. A constant has none."""
+    """The value is this unknown plus `offset`, modulo 2 ** `tie`. A constant has none. -n is the negative of n."""
     offset: int
     tie: int
     """If it is 32, `high` fits in a word."""
@@ -120,7 +120,10 @@ def subtract(a: Value, b: Value, width: int) -> Value:
         return plus(a, -b.low, width)
     if (known := distance(a, b, width)) is not None:
         return constant(known)
-    return within(a.low - b.high, a.high - b.low) if a.low >= b.high else unknown(width)
+    result = within(a.low - b.high, a.high - b.low) if a.low >= b.high else unknown(width)
+    if a.symbol or not result.symbol or b.tie < width:
+        return result
+    return result._replace(symbol=-b.symbol, offset=(a.low - b.offset) & ONES[width], tie=width)
 
 
 def bit_and(a: Value, b: Value, width: int) -> Value:

@@ -31,6 +31,16 @@ PROGRAMS = {
     ),
     "a loop that shifts": (1 + 8 * 2 + 1, "ldrb w0, [x0]; 1: lsr w0, w0, #1; cbnz w0, 1b; eret"),
     "a loop over a stated size": (3 * 3 + 3, "@at_most(x2, 200); 1: subs x2, x2, #64; b.lo 2f; b 1b; 2: eret"),
+    "a loop over the room that is left": (
+        8 + 8 * 2 + 1,
+        """ldr w9, [x0]; mov w10, #100; sub w10, w10, w9; mov w11, #8; cmp w10, #8; csel w11, w10, w11, lo
+        cmp w9, #100; b.eq 2f; 1: subs w11, w11, #1; b.ne 1b; 2: eret""",
+    ),
+    "a sum that is constant only in a loop's first turn": (
+        2 + 3 * (2 + 1 + 9 + 3) + 1,
+        f"""mov x2, #5; sub x1, x2, x0; @loop(a, 3); 1: @turn(a); cmp x0, #5; b.ne 2f; cbz x1, 2f; {nops(9)}
+        2: ldr x0, [x3]; ldr x4, [x3]; cbnz x4, 1b; eret""",
+    ),
     "nested loops": (
         1 + 3 * (1 + 4 * 2 + 2) + 1,
         "mov w0, #3; 1: mov w1, #4; 2: sub w1, w1, #1; cbnz w1, 2b; sub w0, w0, #1; cbnz w0, 1b; eret",

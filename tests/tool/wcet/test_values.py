@@ -113,6 +113,7 @@ def admits(state, x, nzcv):
             return False
         ties += [(value.symbol, value.tie, actual - value.offset)] if value.symbol else []
     apart = any(a[0] == b[0] and (a[2] - b[2]) & ONES[min(a[1], b[1])] for a in ties for b in ties)
+    apart |= any(a[0] == -b[0] and bool((a[2] + b[2]) & ONES[min(a[1], b[1])]) for a in ties for b in ties)
     return not apart and bool(state.flags.possible >> nzcv & 1)
 
 
