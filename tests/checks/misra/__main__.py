@@ -69,6 +69,7 @@ except CheckError as error:
     sys.exit(f"cppcheck: {error}")
 if found := complaints(findings, deviations):
     sys.exit("\n".join(found))
-print(f"MISRA: each of {len(findings)} findings has a deviation")
+required = sum({each.rule: each.count or 0 for each in deviations}.values())
+print(f"MISRA: each of {len(findings)} findings has a deviation, and {required} are of required rules")
 if passed == this_pass():
     record(passed)

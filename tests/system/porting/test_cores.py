@@ -104,10 +104,11 @@ def test_redistributor_is_found_by_the_stride_and_no_region_is_read_past_its_las
 
     assert [started(core) for core in range(5)] == [*types, None]
 
-    # In the model, a core's number is its affinity.
+    # In the model, core 7 has the affinity 5.6.39.
     gic = Hardware(driver)
-    gic.call("gic_kick_if", 0x05_06_27, 1)
-    gic.call("gic_route", 40, 0x05_06_27)
+    gic.start("gic_init")
+    gic.call("gic_kick_if", 7, 1)
+    gic.call("gic_route", 40, 7)
     targets, aff1, _, aff2, selector, aff3 = struct.unpack(
         "<HBBBBH", gic.registers["icc_sgi1r_el1"].to_bytes(8, "little")
     )

@@ -26,7 +26,9 @@ def ran(tmp_path_factory):
     """For each partition, the start and the end of each slot in the trace, in microseconds."""
     folder = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("traced") / "planned")
     needs = folder / "needs.xml"
-    needs.write_text(needs.read_text().replace("</System>", '<Trace bufferSize="64KiB"/></System>'))
+    # QEMU's cores share one clock, so at a common edge one switchTime must hold the work of both.
+    text = needs.read_text().replace("<System ", '<System switchTime="28us" ')
+    needs.write_text(text.replace("</System>", '<Trace bufferSize="64KiB"/></System>'))
     done = run_plan(needs, needs)
     assert done.cores() == {0, 1}
     traced = partita("trace", needs, "-o", folder / "trace.json", "--timeout", "60")

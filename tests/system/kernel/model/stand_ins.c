@@ -21,9 +21,10 @@ uint64_t machine_counter_frequency(void)
 	return 1000;
 }
 
+/* The last core has one in which every field differs. */
 uint64_t machine_affinity(unsigned core)
 {
-	return core;
+	return core == 7 ? 0x050627 : core;
 }
 
 unsigned machine_core(void)
