@@ -58,16 +58,18 @@ fuzz: setup
 	@scripts/install-packages $(FUZZ_PACKAGES)
 	PYTHONPATH=tests $(BIN)/python -m checks.fuzz $(FUZZ)
 
-.PHONY: coverage-source
-coverage prove: coverage-source
+# The bounds come first, as other records rest on them.
+SLOW_CHECKS := prove-bounds prove-runtime-errors prove-contracts prove-ordering prove-compilers prove-reproducible
+COVERAGE := coverage-source coverage-binary
+.PHONY: $(SLOW_CHECKS) $(COVERAGE)
+prove: $(SLOW_CHECKS) coverage
+coverage: $(COVERAGE)
+
 coverage-source: setup
 	@scripts/install-packages clang-19 llvm-19 libclang-rt-19-dev
 	$(BIN)/pytest --quiet tests/checks/mcdc/with_clang.py
 	PYTHONPATH=tests $(BIN)/python -m checks.mcdc
 
-.PHONY: coverage-binary
-coverage: coverage-binary
-prove: coverage-binary
 coverage-binary: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.coverage
 
@@ -85,34 +87,24 @@ bench-compiler: setup
 bench-planning: setup
 	$(BIN)/python tests/bench/planning.py
 
-.PHONY: prove-contracts prove-runtime-errors
-prove: prove-contracts prove-runtime-errors
 prove-contracts: setup-prove
 	PYTHONPATH=tests $(BIN)/python -m checks.proofs.prove
 prove-runtime-errors: setup
 	@scripts/fetch-cbmc
 	PYTHONPATH=tests $(BIN)/python -m checks.runtime_errors
 
-# It rewrites the shipped bounds, on which other records rest.
-.PHONY: prove-bounds
-prove: prove-bounds
+# It rewrites the shipped bounds.
 prove-bounds: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.bounds
 	$(BIN)/python -m partita.emit.format_manual docs/image-format.md
 
-.PHONY: prove-compilers
-prove: prove-compilers
 prove-compilers: setup
 	@scripts/install-packages gcc-11-aarch64-linux-gnu clang-19 lld-19
 	PYTHONPATH=tests $(BIN)/python -m checks.compilers
 
-.PHONY: prove-ordering
-prove: prove-ordering
 prove-ordering: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.ordering
 
-.PHONY: prove-reproducible
-prove: prove-reproducible
 prove-reproducible: setup
 	PYTHONPATH=tests $(BIN)/python -m checks.reproducible
 
@@ -165,8 +157,7 @@ setup-python:
 	@scripts/install-packages $(PYTHON_PACKAGES)
 
 setup-packages:
-	@scripts/install-packages $(RUN_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES) $(PROOF_PACKAGES) $(FUZZ_PACKAGES) \
-		$(GUEST_PACKAGES)
+	@scripts/install-packages $(RUN_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES) $(FUZZ_PACKAGES) $(GUEST_PACKAGES)
 
 venv:
 	@scripts/make-venv
