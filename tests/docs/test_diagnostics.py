@@ -8,6 +8,8 @@ from support import partition, system
 from docs.descriptions import needs, one, queue
 from docs.desk import assert_as_shown, holds
 from docs.pages import shown, shows
+from tool.verify.specimen import build_specimen, with_bits_flipped
+from tool.verify.tampering import Tampering
 
 
 def flight(old="", new=""):
@@ -55,6 +57,15 @@ def test_image_with_a_right_that_its_description_lacks(desk):
     desk.write({"flight.xml": described, "granted.xml": granted, "nav.c": "int main(void) {}"})
     printed = desk.run("partita build granted.xml -o out\npartita verify flight.xml out/system.elf", status=1)
     assert_as_shown(printed, "verifier.md#the-verifier")
+
+
+@shows("text", "verifier.md#the-proofs-assumptions")
+def test_image_that_breaks_an_assumption_of_the_proofs(desk):
+    tampering = Tampering(build_specimen(desk.folder))
+    flips = tampering.setting({"header.partitions[0].ports[2].stride": 63})
+    (desk.folder / "changed.img").write_bytes(with_bits_flipped(tampering.image, flips))
+    printed = desk.run("mv system.xml flight.xml\npartita verify flight.xml changed.img", status=1)
+    assert_as_shown(printed, "verifier.md#the-proofs-assumptions")
 
 
 @shows("text", "needs.md#needs")

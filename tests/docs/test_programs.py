@@ -9,6 +9,10 @@ from partita.build.toolchain import find_toolchain
 
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("part", "setjmp", "stdio"))
 STRICT = ("-Wextra", "-Wno-unused-parameter", "-Werror")
+AROUND_MARKS = f"""#include "{ROOT}/kernel/include/wcet.h"
+uint32_t woken;
+static uint32_t lowest_member(uint32_t set) {{ return __builtin_ctz(set); }}
+static void smp_kick_if(uint32_t core, bool wanted) {{}}"""
 
 
 def in_main(block, before=""):
@@ -34,6 +38,7 @@ COMPLETIONS = {
     "partitions.md#interrupts-and-the-timer": lambda block: HEADERS + block,
     "porting.md#5-measure-instructiontime": lambda block: HEADERS + in_main(block),
     "shared-io.md#writing-a-client": lambda block: in_main(block, "char record[512];"),
+    "timing-analysis.md#marks": lambda block: HEADERS + in_main(block, AROUND_MARKS),
 }
 """A sample that is not here must be a whole program."""
 
