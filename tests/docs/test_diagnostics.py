@@ -4,12 +4,12 @@ import json
 
 import pytest
 from support import partition, system
+from tool.verify.specimen import build_specimen, with_bits_flipped
+from tool.verify.tampering import Tampering
 
 from docs.descriptions import needs, one, queue
 from docs.desk import assert_as_shown, holds
 from docs.pages import shown, shows
-from tool.verify.specimen import build_specimen, with_bits_flipped
-from tool.verify.tampering import Tampering
 
 
 def flight(old="", new=""):

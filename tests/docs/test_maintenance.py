@@ -2,11 +2,11 @@
 
 import re
 
-from support import ROOT
-
 from checks.mcdc.reasons import read_reasons
 from checks.runtime_errors.configurations import CONFIGURATIONS
 from checks.runtime_errors.program import Program
+from support import ROOT
+
 from docs.desk import Desk
 from docs.pages import shown, shows
 from partita.wcet.catalogue import BOUNDS
