@@ -27,8 +27,8 @@ CORES = {
         {"a": 0.3, "b": 0.2, "c": 0.2},
     ),
     "deadline": (
-        {"a": budget(1500, 5000), "b": budget(3000, 7500), "c": budget(200, 1000)},
-        {"a": 0.3, "b": 0.4, "c": 0.2},
+        {"a": budget(1500, 5000), "b": budget(2700, 7500), "c": budget(200, 1000)},
+        {"a": 0.3, "b": 0.36, "c": 0.2},
     ),
     "fair": ({"a": {"weight": 3}, "b": {"weight": 5}, "c": {"weight": 2}}, {"a": 0.3, "b": 0.5, "c": 0.2}),
 }
@@ -68,7 +68,7 @@ def test_late_waker_takes_no_time_from_others_on_a_deadline_core(run):
             sleep_until(start + 6 * MS);
             spin_until(start + 20 * MS);
         }"""
-    xml = system(bare("a"), bare("b"), core("deadline", {"a": budget(1000, 2000), "b": budget(4500, 10_000)}))
+    xml = system(bare("a"), bare("b"), core("deadline", {"a": budget(1000, 2000), "b": budget(4400, 10_000)}))
     share = shares(run(xml, guests=roles(a=SPIN, b=late)), "a")["a"]
     assert share == pytest.approx((1000 + TAIL) / 2000, rel=0.005)
 
