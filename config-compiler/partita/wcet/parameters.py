@@ -39,7 +39,7 @@ def _most_heard(system: System) -> int:
     return max(Counter(bell.listener for bell in system.doorbells).values(), default=0)
 
 
-def _turns_frames(system: ResolvedSystem) -> bool:
+def turns_frames(system: ResolvedSystem) -> bool:
     """Whether a cyclic core has anything to do between two frames."""
     return len(system.plans) > 1 or bool(system.description.hardware_watchdog or system.description.trace)
 
@@ -61,7 +61,8 @@ PARAMETERS = {
     ),
     "watchdog": Parameter(1, lambda system: any(each.watchdog_ticks for each in system.partitions)),
     "heartbeat": Parameter(1, lambda system: bool(system.description.hardware_watchdog)),
-    "frames_turned": Parameter(1, _turns_frames),
+    # A dynamic core asks the same as it leaves a vCPU with devices. A switch gives its own value.
+    "frames_turned": Parameter(1, lambda system: turns_frames(system) or bool(system.description.cores)),
     "catching_up": Parameter(1, _catches_up),
     "slots_prepared": Parameter(1, lambda system: _catches_up(system) or sleep_ticks(system) > 0),
     "runs": Parameter(limits.RUNS, lambda system: max((len(each.runs) for each in system.cores), default=0)),

@@ -166,10 +166,12 @@ TEST(a_big_endian_access_is_not_decoded, areas)
 TEST(a_decoded_access_is_repeated_if_its_page_has_gone_or_the_lock_is_taken, areas)
 {
 	boot_at_el1();
-	X[2] = PRIORITIES;
+	X[2] = PART_CONSOLE_ADDRESS;
 	CHECK(try_lock(&A->partition->lock));
-	CHECK(execute(STR_W1_X2_POST_4, PRIORITIES, ESR_WNR) == REPEATED && X[2] == PRIORITIES);
+	CHECK(execute(STR_W1_X2_POST_4, PART_CONSOLE_ADDRESS, ESR_WNR) == REPEATED);
+	CHECK_EQUAL(X[2], PART_CONSOLE_ADDRESS);
 	unlock(&A->partition->lock);
+	X[2] = PRIORITIES;
 	mock_map((struct mock_page){.address = ENTRY, .absent = true});
 	CHECK(execute(STR_W1_X2_POST_4, PRIORITIES, ESR_WNR) == REPEATED && X[2] == PRIORITIES);
 	CHECK(strstr(mock_processor.last_instruction, "tlbi vaae1") != NULL);

@@ -18,7 +18,7 @@ def faults(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     for name, text in kernel_headers(read_board(resources.BOARDS / "qemu-virt.xml"), Profile.DEVELOPMENT).items():
         (folder / name).write_text(text, encoding="utf-8")
-    flags = [f"-I{folder}", f"-I{resources.KERNEL}", f"-I{resources.KERNEL}/arch/include"]
+    flags = [f"-I{folder}", *(f"-I{resources.KERNEL}/{each}" for each in ("", "include", "arch/include"))]
     build_guest(folder / "a.elf", PROGRAMS / "cache_cases.c", PROGRAMS / "cache_model.S", flags=flags)
     return run_system(folder, system(partition("a", file="a.elf"), slots={"a": 10_000}), seconds=20).values("a")
 

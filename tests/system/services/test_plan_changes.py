@@ -6,6 +6,8 @@ from math import ceil
 import pytest
 from support import bare, grant, on, plan, program, system
 
+from partita.layout.costs import ALARM_INSTRUCTIONS
+
 DENIED, ADDRESS = -3, -8
 POWER_ON, COLD, WARM = range(3)
 TICKS_PER_MICROSECOND = Fraction(125, 2)
@@ -216,4 +218,4 @@ def test_watchdog_stands_still_while_its_partition_has_no_time(run):
     )
     result = run(xml, guests={"a.elf": sleeper, "b.elf": stand_in})
     assert [line.event for line in result.health()] == ["deadline-miss"]
-    assert 0 <= result.values("a")["ticks"] - (3500 + 2 * 10_000) * TICKS_PER_MICROSECOND < 600
+    assert 0 <= result.values("a")["ticks"] - (3500 + 2 * 10_000) * TICKS_PER_MICROSECOND < ALARM_INSTRUCTIONS

@@ -95,6 +95,7 @@ def _case(sized: Bound, gic: int, **given: int) -> Case:
         }
     ordered = {bound: int(count) for bound, count in terms.items() if count and bound is not sized}
     implied = {"several_plans": plans > 1, "catching_up": plans > 1 or parameters["watchdog"], "deadlines": 1}
+    implied["frames_turned"] = 1
     return Case(
         CHARGED if sized is Bound.CHARGED else CHOICES,
         given | {name: int(value) for name, value in implied.items()},

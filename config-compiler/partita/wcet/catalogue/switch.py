@@ -16,7 +16,7 @@ from partita.resolve.system import ResolvedSystem
 from partita.resolve.timing import switch_instructions
 from partita.wcet.bound import Budget, Limit
 from partita.wcet.case import Case
-from partita.wcet.parameters import sleep_ticks
+from partita.wcet.parameters import sleep_ticks, turns_frames
 from partita.wcet.paths import ENTRIES, ERRORS, INTERRUPTS, Leg, Path
 
 FITS = ("quick_call_fits", "call_fits", "trap_fits", "arrival_fits", "in_window")
@@ -100,14 +100,18 @@ def _length(system: ResolvedSystem, ticks: int) -> int:
     return nanoseconds // system.board.instruction_time.nanoseconds
 
 
+def _limit(system: ResolvedSystem, more: int = 0) -> Limit:
+    return Limit(_whole(system) + more, {"frames_turned": int(turns_frames(system))})
+
+
 def _for_a_switch(system: ResolvedSystem) -> Iterator[Limit]:
     if system.plans:
-        yield Limit(_whole(system))
+        yield _limit(system)
 
 
 def _after_spare_time(system: ResolvedSystem) -> Iterator[Limit]:
     if system.plans and (slept := sleep_ticks(system)):
-        yield Limit(_whole(system) + _length(system, system.timing.spare_ticks - slept))
+        yield _limit(system, _length(system, system.timing.spare_ticks - slept))
 
 
 def _over_a_gap(system: ResolvedSystem) -> Iterator[Limit]:
@@ -120,7 +124,7 @@ def _over_a_gap(system: ResolvedSystem) -> Iterator[Limit]:
         if window.slot is None
     ]
     if gaps:
-        yield Limit(_whole(system) + _length(system, min(gaps)))
+        yield _limit(system, _length(system, min(gaps)))
 
 
 BOUNDS = (

@@ -19,7 +19,7 @@ static void drain(struct vcpu *vcpu, unsigned steps)
 		continue;
 }
 
-static void print(void)
+static void print_line(void)
 {
 	struct vcpu *vcpu = mock.core.running;
 
@@ -49,7 +49,7 @@ static void judge_lines(void)
 SCENARIO(two_lines, ports)
 {
 	boot();
-	explore_cores((struct exploration){.cores = {print, print}, .judge = judge_lines});
+	explore_cores((struct exploration){.cores = {print_line, print_line}, .judge = judge_lines});
 }
 
 static void sweep(void)
