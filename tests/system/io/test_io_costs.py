@@ -70,7 +70,7 @@ def run_paced(folder, count, kind, size, *, board="qemu-virt", wide=False):
         f'<Run partition="{name}" priority="{40 - n}" budget="{400 if n == 0 else 60}us" period="10ms"/>'
         for n, name in enumerate(clients)
     ]
-    runs += ['<Run partition="io" priority="2" budget="6ms" period="10ms"/>', '<Run partition="spare" priority="1"/>']
+    runs += ['<Run partition="io" priority="2" budget="5.8ms" period="10ms"/>', '<Run partition="spare" priority="1"/>']
     spare = partition("spare", '<Grant right="halt-system"/>', file=HERE / "clients.c")
     xml = described(clients, spare, f'<Core id="0" scheduler="priority">{"".join(runs)}</Core>', board=board)
     # A device works in the host's time. So its requests get a phase to end in, and may never keep the server busy.

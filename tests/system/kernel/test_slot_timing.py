@@ -88,11 +88,18 @@ def test_slots_start_exactly_beside_a_neighbour_that_ends_its_slots_in_the_kerne
     assert run.values("witness") == EXACT
 
 
-@crowds(*DEAREST)
-def test_slots_begin_late_with_much_less_than_the_derived_switch_time(crowded, tmp_path):
+# A change of plan's bound also covers races between cores, which one core never has.
+@pytest.mark.parametrize(
+    ("crowded", "factor"),
+    [*zip(DEAREST, (1.15, 1.25, 1.35), strict=True)],
+    indirect=["crowded"],
+    ids=str,
+    scope="module",
+)
+def test_slots_begin_late_with_much_less_than_the_derived_switch_time(crowded, factor, tmp_path):
     image, switch = crowded
     patched = PatchedImage(image)
-    patched.write(HEADER.offsets["switch_ticks"], 8, int(switch / 1.15))
+    patched.write(HEADER.offsets["switch_ticks"], 8, int(switch / factor))
     patched.mend_checksum()
     assert boot(patched.save(tmp_path)).values("witness")["overruns"] > 0
 

@@ -1,6 +1,6 @@
 /*
  * The kernel's own memory.S, with a cache that QEMU lacks. Cleaning a line moves its bytes to the place that stands for
- * memory, and marks the line as absent. The routines use neither x9 nor x10.
+ * memory, and marks the line as absent. An absent line stays as it is. The routines use neither x9 nor x10.
  */
 #include "cache_model.h"
 
@@ -9,12 +9,16 @@
 	.error	"the model has no DC \operation"
 	.endif
 	bic	x9, \address, #LINE - 1
+	ldr	x10, [x9]
+	eor	x10, x10, #ABSENT
+	cbz	x10, .Lmiss\@
 	.rept	LINE / 8
 	ldr	x10, [x9]
 	str	x10, [x9, #AREA]
 	mov	x10, #ABSENT
 	str	x10, [x9], #8
 	.endr
+.Lmiss\@:
 .endm
 
 #include "arch/memory.S"
