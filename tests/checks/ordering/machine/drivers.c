@@ -76,6 +76,13 @@ enum {
 #include "drivers/gic_devices.c"
 #include "drivers/gicv3.c"
 
+/* The boot runs the mock's gic_init, and not the driver's, which would do this. */
+__attribute__((constructor)) static void prepare_kicks(void)
+{
+	for (unsigned core = 0; core < CONFIG_MAX_CORES; core++)
+		kicks[core] = kick_for(machine_affinity(core));
+}
+
 #define FROM_DRIVER(type, name, parameters, arguments)                              \
 	type __real_##name parameters;                                              \
 	type __wrap_##name parameters                                               \
