@@ -1,5 +1,6 @@
 /* Rings, as their listener sees them. */
 #include "cases/cases.h"
+#include "sharing/sharing.h"
 #include <gic_registers.h>
 
 enum {
@@ -64,4 +65,17 @@ TEST(a_ring_that_finds_the_lock_taken_is_repeated, shell)
 	CHECK(try_lock(&A->partition->lock));
 	CHECK(!TRY_CALL(RING, SLOW, 0, 0));
 	CHECK_EQUAL(B->requests.any, 0);
+}
+
+TEST(a_ring_gives_way_to_a_pending_interrupt_before_it_tells_anyone, shell)
+{
+	guest_boot();
+	guest_await(B);
+	guest_await(A);
+	enable_interrupt(PART_INTID_VIRTUAL_TIMER);
+	mock.core.registers.cntv_cval_el0 = 0;
+	mock.core.registers.cntv_ctl_el0 = 1;
+	CHECK(doorbell_ring(A, QUICK) == REPEAT && B->requests.any == 0);
+	mock.core.registers.cntv_ctl_el0 = 0;
+	CHECK(doorbell_ring(A, QUICK) == DONE && B->requests.any != 0);
 }

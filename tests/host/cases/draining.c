@@ -1,6 +1,7 @@
 /* When the console's work goes on, and when it gives way. */
 #include "cases/cases.h"
 #include "console/console.h"
+#include "dispatch/idle.h"
 #include <pl011_registers.h>
 
 #define LINE "a line that is longer than the UART's queue\n"
@@ -130,6 +131,47 @@ TEST(a_print_takes_no_line_from_its_buffer_with_no_time_to_send_it, pair)
 	strcpy((char *)bytes_at(A, BUFFER), LINE);
 	CHECK(!TRY_CALL(CONSOLE_WRITE, BUFFER, strlen(LINE), 0) && mock_uart.length == 0);
 	CHECK(guest_finish_call(A) == 0 && strcmp(mock_uart.text, "[a] " LINE) == 0);
+}
+
+TEST(draining_that_outlasts_the_last_step_goes_on_in_the_next_slot, pair)
+{
+	guest_boot();
+	for (unsigned index = 0; index < LONG_LINE; index++)
+		guest_store(DATA, 1, 'x');
+	guest_run_until(A->last_step - 1);
+	mock_uart.send_ticks = 1;
+	guest_try_access(DATA, 1, true, '\n');
+	CHECK(mock.core.running == B && work_has(A, WORK(DRAIN)) && mock_uart.length != 0 && !is_all_sent());
+	guest_await(A);
+	CHECK(is_all_sent());
+}
+
+/* The mock's clock stands still between the main loop's look and the step's own, so this calls the step. */
+static size_t bytes_swept_by_a_sleeper(uint64_t ticks_to_spare)
+{
+	guest_boot();
+	leave_a_long_line_for_the_retry();
+	guest_run_until(A->core->end - config()->step_ticks - ticks_to_spare);
+
+	size_t before = mock_uart.length;
+
+	CHECK(console_sweep_is_due(A->core));
+	mock_uart.send_ticks = 1;
+	mock.core.timer = NEVER;
+	work_add(A, WORK(AWAIT_INTERRUPT));
+	idle_step(A->core, mock.now - 1);
+	return mock_uart.length - before;
+}
+
+TEST(an_idle_core_begins_no_sweep_that_does_not_fit, pair)
+{
+	CHECK_EQUAL(bytes_swept_by_a_sleeper(0), 0);
+}
+
+TEST(an_idle_core_polls_for_no_interrupt_after_the_last_sweep_that_fits, pair)
+{
+	CHECK(bytes_swept_by_a_sleeper(1) != 0);
+	CHECK_EQUAL(mock.core.timer, NEVER); /* a poll would have set it */
 }
 
 static void print_a_line(void)

@@ -125,6 +125,16 @@ TEST(a_function_that_is_not_behind_the_smmu_is_never_looked_in_on, plain)
 	CHECK(mock_devices.may_do_dma[0x10] && B->alarm == NEVER);
 }
 
+TEST(a_function_that_is_not_behind_the_smmu_restarts_without_waiting_for_it, plain)
+{
+	guest_boot();
+	guest_await(B);
+	mock_devices.settles_at = NEVER;
+	CHECK(TRY_CALL(RAISE_ERROR, 1, 0, 0) && !mock_devices.may_do_dma[0x10]);
+	guest_await(B);
+	CHECK(B->partition->restart_count == 1 && mock_devices.may_do_dma[0x10]);
+}
+
 static void boot(struct vcpu *none)
 {
 	entry_boot(CURRENTEL_EL2);

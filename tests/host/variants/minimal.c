@@ -48,14 +48,49 @@ TEST(short_and_long_messages_arrive, pair)
 	CHECK(all_are(bytes_at(B, BUFFER), 2 * PAGE, 1));
 }
 
+TEST(a_sample_reaches_both_destinations_wherever_its_slot_ends, fanout)
+{
+	bool was_left_as_work = false;
+
+	guest_boot();
+	for (uint8_t looks = 1; looks < 32; looks++) {
+		guest_await(A);
+		guest_run_until(A->context.last_piece - looks);
+		memset(bytes_at(A, BUFFER), looks, 8);
+		mock.look_ticks = 1;
+
+		bool answered = TRY_CALL(SAMPLING_WRITE, 0, BUFFER, 8);
+
+		mock.look_ticks = 0;
+		was_left_as_work |= work_has(A, WORK(PUBLISH));
+		CHECK(answered || guest_finish_call(A) == 0);
+		guest_await(A);
+		for (unsigned index = 1; index <= 2; index++) {
+			guest_await(partition_at(index)->vcpus[0]);
+			CHECK_EQUAL(CALL(SAMPLING_READ, 0, BUFFER, 8), 8);
+			CHECK(all_are(bytes_at(mock.core.running, BUFFER), 8, looks));
+		}
+	}
+	CHECK(was_left_as_work);
+}
+
+TEST(a_look_at_the_requests_finds_no_notification, pair)
+{
+	guest_boot();
+	work_add(A, WORK(COLLECT));
+	CHECK_EQUAL(CALL(KICK_WATCHDOG, 0, 0, 0), 0);
+	CHECK(A->pending_work == 0 && !is_member(A->vgic.raised, PART_INTID_MESSAGE));
+}
+
 TEST(the_uart_prints_and_has_nothing_to_read, pair)
 {
 	guest_boot();
 	mock_uart.typed = "x";
 	print("printed\n");
+	guest_store(PART_CONSOLE_ADDRESS + UARTDR, 1, 's');
 	guest_store(PART_CONSOLE_ADDRESS + UARTDR, 1, '\n');
 	guest_store(PART_CONSOLE_ADDRESS + UARTICR, 4, UARTINT_RX);
-	CHECK(console_has("[a] printed\n[a] \n"));
+	CHECK(console_has("[a] printed\n[a] s\n"));
 	CHECK_EQUAL(guest_load(PART_CONSOLE_ADDRESS + UARTFR, 4), UARTFR_TXFE | UARTFR_RXFE);
 	CHECK_EQUAL(guest_load(PART_CONSOLE_ADDRESS + UARTDR, 4), 0);
 }
