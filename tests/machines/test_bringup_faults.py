@@ -190,7 +190,8 @@ def test_a_kernel_that_lets_a_partition_mask_its_timer_fails(tmp_path):
         machine_set_timer(machine_counter() + 100000);
         machine_enter(&core->current->context);
     }"""
-    image = broken(tmp_path, 1, ("dispatch/dispatch.c", *at_start_of("dispatch_interrupt", defer)))
+    through_c = ("entry/vectors.S", r"b\.ne\tdispatch_interrupt", "b dispatch_interrupt")
+    image = broken(tmp_path, 1, through_c, ("dispatch/dispatch.c", *at_start_of("dispatch_interrupt", defer)))
     assert_failed(boot_bringup(image, until="checking context"), {"spinner": "keeps the core"})
 
 

@@ -65,7 +65,8 @@ def test_misread_counter_moves_no_slot_of_a_board_that_names_the_erratum(tmp_pat
 
 
 def test_misread_counter_moves_slots_of_a_board_that_names_another(tmp_path):
-    assert slot_starts(build(tmp_path, with_erratum("arm-858921"), misreading(tmp_path)))["earliest"] < -32
+    starts = slot_starts(build(tmp_path, with_erratum("arm-858921"), misreading(tmp_path)))
+    assert max(-starts["earliest"], starts["latest"]) > 32  # Which way depends on the reading that is hit.
 
 
 def test_slots_start_exactly_on_an_a57_that_turns_its_own_mmu_off_and_on(tmp_path):
