@@ -27,6 +27,11 @@ METHODS = {
 each_method = pytest.mark.parametrize("compress", METHODS.values(), ids=METHODS)
 
 
+def gzipped(data):
+    """With no date, which would reach a test's id and differ between workers."""
+    return gzip.compress(data, mtime=0)
+
+
 def zboot(payload):
     header = b"MZ\0\0zimg" + struct.pack("<II", 0x200, len(payload))
     return header.ljust(0x200, b"\0") + payload + b"the decompressor's own variables"
@@ -66,13 +71,13 @@ def test_nothing_after_the_stream_is_dropped(compress):
 @pytest.mark.parametrize(
     ("contents", "words"),
     [
-        (gzip.compress(WAIT_FOR_EVER), "holds no arm64 Image"),
-        (gzip.compress(b"070701" + b"0" * 104), "what it holds is a cpio archive"),
-        (gzip.compress(gzip.compress(KERNEL)), "what it holds is compressed with gzip"),
-        (gzip.compress(b""), "what it holds is empty"),
+        (gzipped(WAIT_FOR_EVER), "holds no arm64 Image"),
+        (gzipped(b"070701" + b"0" * 104), "what it holds is a cpio archive"),
+        (gzipped(gzipped(KERNEL)), "what it holds is compressed with gzip"),
+        (gzipped(b""), "what it holds is empty"),
         (zboot(bz2.compress(KERNEL)), "payload is compressed with bzip2"),
         (zboot(b""), "of no known kind"),
-        (zboot(gzip.compress(KERNEL))[:0x210], "truncated"),
+        (zboot(gzipped(KERNEL))[:0x210], "truncated"),
         (zboot(b"")[:10], "truncated"),
     ],
 )
