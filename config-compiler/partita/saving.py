@@ -1,4 +1,4 @@
-"""Puts a command's one output file in its place, so that a failure loses nothing."""
+"""Puts a command's output in its place, so that a failure loses nothing."""
 
 import errno
 import shutil
@@ -11,6 +11,11 @@ from pathlib import Path
 def spare_inputs(output: Path, inputs: Iterable[Path]) -> None:
     if output.exists() and (not output.is_file() or any(each.exists() and output.samefile(each) for each in inputs)):
         raise FileExistsError(errno.EEXIST, "the output must be a regular file, and not an input", str(output))
+
+
+def require_empty(output: Path) -> None:
+    if output.exists() and any(output.iterdir()):
+        raise FileExistsError(errno.EEXIST, "the folder is not empty, so nothing was written", str(output))
 
 
 def save(contents: bytes, output: Path) -> None:

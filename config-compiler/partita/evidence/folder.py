@@ -1,7 +1,5 @@
 """Gathers a system's evidence. Nothing in it tells where or when it was made."""
 
-import errno
-import hashlib
 import json
 import os
 import shutil
@@ -21,9 +19,10 @@ from partita.diagnostics import Diagnostic
 from partita.evidence.sbom import bill_of_materials
 from partita.evidence.tools import tool_versions
 from partita.model.system import System
-from partita.report.inputs import Input, inputs_of, shown_path
+from partita.report.inputs import Input, file_digest, inputs_of, shown_path
 from partita.report.page import render
 from partita.resolve.system import ResolvedSystem
+from partita.saving import require_empty
 
 _JSON_FORMAT = 1
 _TEMPLATES = jinja2.Environment(
@@ -36,8 +35,7 @@ _TEMPLATES = jinja2.Environment(
 
 def write_evidence(system: ResolvedSystem, warnings: Sequence[Diagnostic], description: Path, output: Path) -> None:
     """Whole or not at all."""
-    if output.exists() and any(output.iterdir()):
-        raise FileExistsError(errno.EEXIST, "the folder is not empty, so nothing was written", str(output))
+    require_empty(output)
     records = _current_records()
     target = output.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -129,7 +127,5 @@ def _write_sums(draft: Path) -> None:
     for file in sorted(each for each in draft.rglob("*") if each.is_file()):
         name = file.relative_to(draft).as_posix()
         escaped = name.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
-        with file.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        lines.append(("" if escaped == name else "\\") + f"{digest}  {escaped}\n")
+        lines.append(("" if escaped == name else "\\") + f"{file_digest(file)}  {escaped}\n")
     (draft / "SHA256SUMS").write_bytes(os.fsencode("".join(lines)))

@@ -25,18 +25,18 @@ class Input:
 
 
 def inputs_of(system: System, description: Path, image: Path | None) -> Iterator[Input]:
-    yield Input("Description", description, _digest(description))
+    yield Input("Description", description, file_digest(description))
     for path in sorted(set(system.xml_files) - {description}, key=lambda path: shown_path(path, description)):
-        yield Input("Included", path, _digest(path))
+        yield Input("Included", path, file_digest(path))
     for path in dict.fromkeys([system.board.location.file.path, *system.board.xml_files]):
-        yield Input("Board", path, _digest(path))
+        yield Input("Board", path, file_digest(path))
     for partition in sorted(system.partitions, key=lambda partition: partition.name):
         yield from (replace(each, partition=partition.name) for each in _inputs_of_partition(partition, description))
     for area in sorted(system.shared_memories, key=lambda area: area.name):
         if area.file:
             yield _optional(f"First contents of {area.name}", area.file)
     if image:
-        yield Input("Built image", image, _digest(image))
+        yield Input("Built image", image, file_digest(image))
 
 
 def _inputs_of_partition(partition: Partition, description: Path) -> Iterator[Input]:
@@ -77,10 +77,10 @@ def _settings(code: Code, description: Path) -> tuple[str, ...]:
 
 
 def _optional(role: str, path: Path) -> Input:
-    return Input(role, path, _digest(path) if path.is_file() else None)
+    return Input(role, path, file_digest(path) if path.is_file() else None)
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     files.require_regular(path)
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -9,6 +9,7 @@ from pathlib import Path
 from partita.build import libpart, picolibc
 from partita.build.toolchain import Toolchain, find_toolchain
 from partita.resources import LIBPART
+from partita.saving import require_empty
 from partita.sdk.build_files import build_files
 
 DEBIAN_LIBC_NOTICE = Path("/usr/share/doc/picolibc-aarch64-linux-gnu/copyright")
@@ -24,8 +25,7 @@ PORTABLE_SOURCES = (
 
 
 def export_sdk(output: Path, libc_notice: Path) -> None:
-    if output.exists() and any(output.iterdir()):
-        raise FileExistsError(errno.EEXIST, "the folder is not empty, so nothing was written", str(output))
+    require_empty(output)
     toolchain = find_toolchain()
     picolibc.require_picolibc(toolchain)
     if not libc_notice.is_file():
